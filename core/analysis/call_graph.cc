@@ -1,0 +1,121 @@
+#include "core/analysis/call_graph.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <boost/graph/compressed_sparse_row_graph.hpp>
+#include <boost/graph/strong_components.hpp>
+
+namespace profconv {
+namespace {
+
+class Builder {
+ public:
+  CallGraph::Node& node(uint32_t key) {
+    if (key >= graph.nodes.size()) graph.nodes.resize(key + 1);
+    graph.nodes[key].is_present = true;
+    return graph.nodes[key];
+  }
+
+  void add_edge(uint32_t caller, uint32_t callee, int64_t cost, int64_t calls) {
+    const auto [place, is_new] =
+        edge_places_.try_emplace(uint64_t{caller} << 32 | callee, graph.edges.size());
+    if (is_new) graph.edges.push_back({caller, callee});
+    CallGraph::Edge& edge = graph.edges[place->second];
+    edge.cost += cost;
+    // Deep recursion multiplies sample counts, which no check at the source covers.
+    if (__builtin_add_overflow(edge.calls, calls, &edge.calls)) edge.calls = INT64_MAX;
+  }
+
+  CallGraph graph;
+
+ private:
+  absl::flat_hash_map<uint64_t, uint32_t> edge_places_;
+};
+
+// Numbers the cycles of a graph; a function on none is a cycle of its own.
+std::vector<uint32_t> find_cycles(const CallGraph& graph) {
+  std::vector<std::pair<uint32_t, uint32_t>> pairs;
+  pairs.reserve(graph.edges.size());
+  for (const CallGraph::Edge& edge : graph.edges) pairs.emplace_back(edge.caller, edge.callee);
+  const boost::compressed_sparse_row_graph<> links(boost::edges_are_unsorted_multi_pass, pairs.begin(),
+                                                   pairs.end(), graph.nodes.size());
+  std::vector<uint32_t> cycle(graph.nodes.size());
+  if (!cycle.empty())
+    boost::strong_components(
+        links, boost::make_iterator_property_map(cycle.begin(), get(boost::vertex_index, links)));
+  return cycle;
+}
+
+// Edges inside a cycle count the same work again at every level. So no member is given more than the
+// cycle as a whole costs, and nothing more than the profile.
+void sum_inclusive_costs(CallGraph& graph) {
+  const std::vector<uint32_t> cycle = find_cycles(graph);
+  std::vector<int64_t> cycle_costs(graph.nodes.size());
+  bool has_negative_costs = false;
+  for (size_t key = 0; key < graph.nodes.size(); ++key) {
+    graph.nodes[key].total = graph.nodes[key].self;
+    cycle_costs[cycle[key]] += graph.nodes[key].self;
+    has_negative_costs |= graph.nodes[key].self < 0;
+  }
+  for (const CallGraph::Edge& edge : graph.edges) {
+    if (edge.caller != edge.callee) graph.nodes[edge.caller].total += edge.cost;
+    if (cycle[edge.caller] != cycle[edge.callee]) cycle_costs[cycle[edge.caller]] += edge.cost;
+  }
+  if (has_negative_costs) return;
+  for (size_t key = 0; key < graph.nodes.size(); ++key) {
+    graph.nodes[key].total = std::min({graph.nodes[key].total, cycle_costs[cycle[key]], graph.total});
+  }
+}
+
+}  // namespace
+
+CallGraph CallGraph::from_tree(const CallTree& tree, const Weight& weight, Edges edges) {
+  Builder builder;
+  const std::vector<int64_t> self = tree.self_costs(weight);
+  const std::vector<int64_t> total = tree.total_costs(self);
+  const std::vector<int64_t> samples = tree.total_costs(tree.self_costs({weight.event, true}));
+  const std::vector<bool> is_outermost = tree.outermost_nodes();
+  for (uint32_t at = 1; at < tree.size(); ++at) {
+    if (samples[at] == 0 && total[at] == 0 && self[at] == 0) continue;
+    const int64_t inclusive = is_outermost[at] ? total[at] : 0;
+    Node& node = builder.node(tree.key(at));
+    node.self += self[at];
+    node.total += inclusive;
+    if (edges == Edges::kWith && tree.parent(at) != 0) {
+      builder.node(tree.key(tree.parent(at)));
+      builder.add_edge(tree.key(tree.parent(at)), tree.key(at), inclusive, samples[at]);
+    }
+  }
+  builder.graph.total = total[0];
+  return std::move(builder.graph);
+}
+
+CallGraph CallGraph::from_graph_rows(const Profile& profile, std::span<const Sample> rows,
+                                     const TreeKeys& keys, const Weight& weight) {
+  Builder builder;
+  builder.graph.has_call_counts = true;
+  IdMap<LocationId, std::optional<uint32_t>> known_keys;
+  const auto key_of = [&](StackId stack) {
+    const LocationId location = profile.leaf(stack);
+    std::optional<uint32_t>& key = known_keys[location];
+    if (!key) key = keys.frame(location, 0);
+    return *key;
+  };
+  for (const Sample& row : rows) {
+    if (row.event != weight.event) continue;
+    if (profile.parent(row.stack) == StackId::kEmpty) {
+      builder.node(key_of(row.stack)).self += row.value;
+      builder.graph.total += row.value;
+    } else {
+      const uint32_t caller = key_of(profile.parent(row.stack));
+      builder.node(caller);
+      builder.node(key_of(row.stack)).calls += row.count;
+      builder.add_edge(caller, key_of(row.stack), row.value, row.count);
+    }
+  }
+  sum_inclusive_costs(builder.graph);
+  return std::move(builder.graph);
+}
+
+}  // namespace profconv

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace profconv {
+
+// Everything that a conversion says on standard error. Messages wait for flush(), so that each kind
+// appears once and a failure stays one line. For the thread that runs the pipeline only.
+class Diagnostics {
+ public:
+  enum class Level { kQuiet, kNormal, kVerbose };
+
+  explicit Diagnostics(Level level = Level::kNormal);
+  Diagnostics(const Diagnostics&) = delete;
+  Diagnostics& operator=(const Diagnostics&) = delete;
+  ~Diagnostics();
+
+  // Something about the input or the result that the user may want to act on. Equal texts add up.
+  void warn(std::string_view text, uint64_t count = 1);
+  // A choice that was made for the user.
+  void note(std::string_view text);
+  // Shown with -v only.
+  void detail(std::string_view text);
+
+  // Draws a bar once the work has taken a second, if standard error is a terminal.
+  void progress(std::string_view label, uint64_t done, uint64_t total);
+  void end_progress();
+  void disable_progress() { shows_progress_ = false; }
+
+  // Prints what has been said, with `subject` (a file name, in a batch) before each line.
+  void flush(std::string_view subject = {});
+
+ private:
+  struct Message {
+    std::string_view prefix;
+    std::string text;
+    uint64_t count;
+  };
+  void add(std::string_view prefix, std::string_view text, uint64_t count);
+
+  Level level_;
+  std::vector<Message> messages_;
+  bool shows_progress_;
+  bool bar_is_drawn_ = false;
+  int64_t next_draw_ms_;
+};
+
+// Prints "profconv: text" on standard error, with control bytes made harmless.
+void print_message(std::string_view text);
+
+}  // namespace profconv

@@ -1,0 +1,127 @@
+#include "core/io/input.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "core/base/error.h"
+#include "core/io/decode.h"
+
+namespace profconv {
+namespace {
+
+constexpr size_t kBufferBytes = size_t{1} << 20;
+// Mapped pages count as memory in use, so they are given back this far behind the position.
+constexpr size_t kReleaseLag = size_t{16} << 20;
+constexpr size_t kReleaseStep = size_t{4} << 20;
+
+Input open_undecoded(int descriptor, std::string name) {
+  struct stat status {};
+  if (fstat(descriptor, &status) != 0) throw Error::from_errno(name);
+  if (S_ISREG(status.st_mode) && status.st_size > 0) {
+    auto file = std::make_shared<MappedFile>(descriptor, status.st_size, name);
+    Input input(std::move(file), std::move(name));
+    input.skip(std::max<off_t>(lseek(descriptor, 0, SEEK_CUR), 0));
+    return input;
+  }
+  auto own = std::make_shared<Descriptor>(fcntl(descriptor, F_DUPFD_CLOEXEC, 0));
+  const auto read_some = [own, name](char* buffer, size_t capacity) -> size_t {
+    const ssize_t size = TEMP_FAILURE_RETRY(read(own->get(), buffer, capacity));
+    if (size < 0) throw Error::from_errno(name);
+    return size;
+  };
+  return {read_some, std::move(name)};
+}
+
+}  // namespace
+
+Input Input::open(const std::string& path) {
+  if (path == "-") return open(STDIN_FILENO, "standard input");
+  std::string file_path = path;
+  if (struct stat status{}; stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) {
+    file_path += "/data";
+    if (stat(file_path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+      throw Error(path + ": is a folder; `profconv batch` converts the profiles in one");
+    }
+  }
+  const Descriptor file(::open(file_path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+  if (!file) throw Error::from_errno(path);
+  Input input = open(file.get(), path);
+  input.path_ = file_path;
+  return input;
+}
+
+Input Input::open(int descriptor, std::string name) {
+  return decoded(open_undecoded(descriptor, std::move(name)));
+}
+
+Input::Input(std::string_view bytes, std::string name) : name_(std::move(name)), ahead_(bytes) {}
+
+Input::Input(std::shared_ptr<const MappedFile> file, std::string name)
+    : name_(std::move(name)),
+      ahead_(file->bytes()),
+      file_(std::move(file)),
+      release_at_(kReleaseLag + kReleaseStep) {}
+
+Input::Input(Producer producer, std::string name, std::shared_ptr<const Input> origin)
+    : name_(std::move(name)), producer_(std::move(producer)), origin_(std::move(origin)) {}
+
+void Input::refill(size_t size) {
+  while (ahead_.size() < size && producer_) {
+    size_t used = buffer_ ? ahead_.data() + ahead_.size() - buffer_.get() : 0;
+    if (used == capacity_) {
+      // Growth follows the bytes that came, never the size asked for, which may be a file's claim.
+      const size_t wanted = std::max(kBufferBytes, ahead_.size() * 2);
+      std::shared_ptr<char[]> target = buffer_;
+      if (wanted > capacity_ || buffer_.use_count() > 2) {
+        target.reset(new char[wanted]);
+        capacity_ = wanted;
+      }
+      used = ahead_.size();
+      if (used > 0) std::memmove(target.get(), ahead_.data(), used);
+      buffer_ = std::move(target);
+      ahead_ = {buffer_.get(), used};
+    }
+    const size_t added = producer_(buffer_.get() + used, capacity_ - used);
+    if (added == 0) producer_ = nullptr;
+    ahead_ = {ahead_.data(), ahead_.size() + added};
+  }
+}
+
+void Input::release_behind() {
+  const uint64_t end = offset_ - kReleaseLag;
+  file_->release(file_->bytes().substr(released_, end - released_));
+  released_ = end;
+  release_at_ = offset_ + kReleaseStep;
+}
+
+uint64_t Input::skip(uint64_t size) {
+  uint64_t left = size;
+  while (left > 0 && !at_end()) {
+    const size_t step = std::min<uint64_t>(left, ahead_.size());
+    advance(step);
+    left -= step;
+  }
+  return size - left;
+}
+
+ByteReader Input::take(size_t size, bool swap) {
+  ByteReader taken = ByteReader(peek(size), name_, offset_, swap).sub(size);
+  advance(size);
+  return taken;
+}
+
+std::shared_ptr<const void> Input::keep_alive() const {
+  if (file_) return file_;
+  return {buffer_, buffer_.get()};
+}
+
+std::pair<uint64_t, uint64_t> Input::progress() const {
+  if (origin_) return origin_->progress();
+  return {offset_, file_ ? file_->bytes().size() : 0};
+}
+
+}  // namespace profconv

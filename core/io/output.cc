@@ -1,0 +1,142 @@
+#include "core/io/output.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <filesystem>
+
+#include "core/base/error.h"
+#include "core/io/codecs.h"
+
+namespace profconv {
+namespace {
+
+constexpr size_t kPlainFlushBytes = size_t{256} << 10;
+// Each flush makes a member of its own, and some readers stop after the first.
+constexpr size_t kCompressedFlushBytes = size_t{128} << 20;
+constexpr int kPipeBytes = 1 << 20;
+
+std::array<std::atomic<const char*>, 256> temporary_paths;
+
+void replace_temporary(const char* old_path, const char* new_path) {
+  for (auto& slot : temporary_paths) {
+    const char* expected = old_path;
+    if (slot.compare_exchange_strong(expected, new_path)) return;
+  }
+}
+
+// The file that a chain of links ends in, which need not exist yet.
+std::filesystem::path link_target(std::filesystem::path path) {
+  constexpr int kMostLinks = 40;
+  std::error_code error;
+  for (int i = 0; i < kMostLinks; ++i) {
+    const std::filesystem::path next = std::filesystem::read_symlink(path, error);
+    if (error) break;
+    path = path.parent_path() / next;
+  }
+  return path;
+}
+
+}  // namespace
+
+void remove_temporary_outputs() {
+  for (const auto& slot : temporary_paths) {
+    if (const char* path = slot.load()) unlink(path);
+  }
+}
+
+Output::Output(int descriptor, std::string name)
+    : name_(std::move(name)), descriptor_(descriptor), flush_size_(kPlainFlushBytes) {}
+
+Output::Output(const std::string& path) : Output(STDOUT_FILENO, "standard output") {
+  if (path != "-" && path != "/dev/stdout") {
+    name_ = path;
+    struct stat old {};
+    const bool exists = stat(path.c_str(), &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) {
+      file_ = Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY));
+    } else if (!exists || access(path.c_str(), W_OK) == 0) {
+      open_temporary(path);
+      if (exists && file_) fchmod(file_.get(), old.st_mode & ACCESSPERMS);
+    }
+    if (!file_) throw Error::from_errno(path);
+    descriptor_ = file_.get();
+  }
+  if (path.ends_with(".zst")) {
+    compress_ = zstd_compress;
+    flush_size_ = kCompressedFlushBytes;
+  } else if (path.ends_with(".gz")) {
+    use_gzip();
+  }
+  // A larger pipe lets both ends work in long turns. Anything but a pipe refuses, harmlessly.
+  fcntl(descriptor_, F_SETPIPE_SZ, kPipeBytes);
+}
+
+void Output::open_temporary(const std::string& path) {
+  const std::filesystem::path target = link_target(path);
+  final_path_ = target;
+  for (int attempt = 0; !file_; ++attempt) {
+    temporary_path_ = target.parent_path() / fmt::format(".profconv-{}-{}.tmp", getpid(), attempt);
+    file_ = Descriptor(open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE));
+    if (!file_ && errno != EEXIST) {
+      temporary_path_.clear();
+      return;
+    }
+  }
+  replace_temporary(nullptr, temporary_path_.c_str());
+}
+
+Output::~Output() {
+  if (temporary_path_.empty()) return;
+  unlink(temporary_path_.c_str());
+  replace_temporary(temporary_path_.c_str(), nullptr);
+}
+
+void Output::vprint(fmt::string_view format, fmt::format_args args) {
+  fmt::memory_buffer text;
+  fmt::vformat_to(fmt::appender(text), format, args);
+  write({text.data(), text.size()});
+}
+
+void Output::use_gzip() {
+  if (compress_ == nullptr) compress_ = gzip_compress;
+  flush_size_ = kCompressedFlushBytes;
+}
+
+bool Output::is_terminal() const { return isatty(descriptor_) != 0; }
+
+void Output::flush() {
+  if (buffer_.empty() && has_written_) return;
+  if (compress_ != nullptr) {
+    write_through(compress_(buffer_));
+  } else {
+    write_through(buffer_);
+  }
+  buffer_.clear();
+  has_written_ = true;
+}
+
+void Output::write_through(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size()));
+    if (written < 0) throw Error::from_errno(name_);
+    bytes.remove_prefix(written);
+  }
+}
+
+void Output::commit() {
+  flush();
+  // Network file systems report a full disk only on close.
+  if (file_ && close(file_.release()) != 0) throw Error::from_errno(name_);
+  if (temporary_path_.empty()) return;
+  if (rename(temporary_path_.c_str(), final_path_.c_str()) != 0) throw Error::from_errno(name_);
+  replace_temporary(temporary_path_.c_str(), nullptr);
+  temporary_path_.clear();
+}
+
+}  // namespace profconv

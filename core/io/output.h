@@ -1,0 +1,60 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/io/file.h"
+
+namespace profconv {
+
+// Where a result goes. A file appears under its name only on commit(), and whole.
+class Output {
+ public:
+  // "-" is standard output. Names that end in .gz or .zst are compressed.
+  explicit Output(const std::string& path);
+  // An open file, which stays the caller's.
+  Output(int descriptor, std::string name);
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  ~Output();
+
+  void write(std::string_view bytes) {
+    buffer_.append(bytes);
+    if (buffer_.size() >= flush_size_) flush();
+  }
+  template <class... Args>
+  void print(fmt::format_string<Args...> format, Args&&... args) {
+    vprint(format, fmt::make_format_args(args...));
+  }
+
+  // For formats that are gzipped by nature: compresses unless the name already asked for that.
+  void use_gzip();
+  bool is_terminal() const;
+  int descriptor() const { return descriptor_; }
+
+  void flush();
+  void commit();
+
+ private:
+  void vprint(fmt::string_view format, fmt::format_args args);
+  void open_temporary(const std::string& path);
+  void write_through(std::string_view bytes);
+
+  std::string name_;
+  Descriptor file_;
+  int descriptor_ = -1;
+  std::string final_path_;
+  std::string temporary_path_;
+  std::string buffer_;
+  size_t flush_size_;
+  std::string (*compress_)(std::string_view) = nullptr;
+  bool has_written_ = false;
+};
+
+// Removes the temporary files of all uncommitted outputs. Safe in a signal handler.
+void remove_temporary_outputs();
+
+}  // namespace profconv

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/model/ids.h"
+
+namespace profconv {
+
+// What a profile says about itself. Complete only when the last input has been read.
+struct Info {
+  std::string command;
+  std::string host;
+  std::string os_release;
+  std::string architecture;
+  std::vector<std::string> comments;
+  int64_t start_unix_ns = 0;
+  int64_t duration_ns = 0;
+  int64_t lost_samples = 0;
+  std::optional<EventId> default_event;
+  // pprof's fields of the same names.
+  std::string period_type;
+  std::string period_unit;
+  int64_t period = 0;
+  std::string drop_frames;
+  std::string keep_frames;
+  std::string doc_url;
+
+  // Takes in a further input: durations and losses add up, and otherwise the first to say something wins.
+  void merge(const Info& other);
+};
+
+// Where to look for names. These travel down a pipe, so their paths are absolute.
+struct SymbolOptions {
+  std::vector<std::string> binaries;
+  std::vector<std::string> search_dirs;
+  std::vector<std::string> perf_maps;
+  std::string symfs;
+  std::string kallsyms;
+  std::string vmlinux;
+  bool no_inline = false;
+  bool debuginfod = false;  // Never travels: a file must not be able to turn the network on.
+
+  // Adds the options that came with an input; ours go first.
+  void merge(const SymbolOptions& inherited);
+  bool operator==(const SymbolOptions&) const = default;
+};
+
+}  // namespace profconv

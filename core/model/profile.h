@@ -1,0 +1,92 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/model/entities.h"
+#include "core/model/info.h"
+#include "core/model/trie.h"
+
+namespace profconv {
+
+// The append-only, interned tables that samples refer to. One thread changes it; texts, frames, labels,
+// modules and events never move.
+class Profile {
+ public:
+  Profile();
+  Profile(const Profile&) = delete;
+  Profile& operator=(const Profile&) = delete;
+  ~Profile();
+
+  StringId add_string(std::string_view text);
+  ModuleId add_module(const Module& module);
+  FunctionId add_function(const Function& function);
+  // A location still to be named.
+  LocationId add_location(ModuleId module, uint64_t offset);
+  // A location that comes with its frames, which are then part of its identity.
+  LocationId add_location(ModuleId module, uint64_t offset, std::span<const Frame> frames);
+  // A location that is nothing but a function.
+  LocationId add_location(FunctionId function);
+  // A frame that stands for no code, such as "[truncated]".
+  LocationId add_marker(std::string_view name);
+  StackId add_stack(StackId parent, LocationId location) {
+    return StackId{stacks_.child(raw(parent), raw(location))};
+  }
+  ThreadId add_thread(const Thread& thread);
+  // Sorts by key; labels of one key keep their order.
+  LabelSetId add_labels(std::span<const Label> labels);
+  EventId add_event(const Event& event);
+
+  void name_location(LocationId location, std::span<const Frame> frames);
+
+  std::string_view text(StringId id) const { return strings_[raw(id)]; }
+  const Module& module(ModuleId id) const { return modules_[raw(id)]; }
+  Function function(FunctionId id) const { return functions_[raw(id)]; }
+  Location location(LocationId id) const { return locations_[raw(id)]; }
+  std::span<const Frame> frames(LocationId id) const { return locations_[raw(id)].frames; }
+  StackId parent(StackId id) const { return StackId{stacks_.parent(raw(id))}; }
+  // The innermost location. For the empty stack, LocationId::kUnknown, which is named "[unknown]".
+  LocationId leaf(StackId id) const { return LocationId{stacks_.key(raw(id))}; }
+  Thread thread(ThreadId id) const { return threads_[raw(id)]; }
+  std::span<const Label> labels(LabelSetId id) const { return label_sets_[raw(id)]; }
+  const Event& event(EventId id) const { return events_[raw(id)]; }
+
+  std::string_view name(FunctionId id) const { return text(functions_[raw(id)].name); }
+  // A module's base name, as perf shows it; "[unknown]" for none.
+  std::string_view dso(ModuleId id) const { return module_names_[raw(id)]; }
+
+  uint32_t string_count() const { return strings_.size(); }
+  uint32_t module_count() const { return modules_.size(); }
+  uint32_t function_count() const { return functions_.size(); }
+  uint32_t location_count() const { return locations_.size(); }
+  uint32_t stack_count() const { return stacks_.size(); }
+  uint32_t thread_count() const { return threads_.size(); }
+  uint32_t label_set_count() const { return label_sets_.size(); }
+  uint32_t event_count() const { return events_.size(); }
+
+  Info& info() { return info_; }
+  const Info& info() const { return info_; }
+  SymbolOptions& symbol_options() { return symbol_options_; }
+  const SymbolOptions& symbol_options() const { return symbol_options_; }
+
+ private:
+  struct Indexes;
+  std::unique_ptr<Indexes> indexes_;
+
+  std::vector<std::string_view> strings_;
+  std::deque<Module> modules_;
+  std::vector<std::string_view> module_names_;
+  std::vector<Function> functions_;
+  std::vector<Location> locations_;
+  Trie stacks_;
+  std::vector<Thread> threads_;
+  std::vector<std::span<const Label>> label_sets_;
+  std::deque<Event> events_;
+  Info info_;
+  SymbolOptions symbol_options_;
+};
+
+}  // namespace profconv

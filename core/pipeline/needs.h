@@ -1,0 +1,32 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace profconv {
+
+// What a stage looks at. Whatever no later stage needs, the source may leave out or add up early; that
+// never changes a result.
+struct Needs {
+  enum class Names : uint8_t {
+    kNo,
+    kAtFinish,  // Only finish() looks at frames, so symbolizing can run beside reading.
+    kAtOnce,    // consume() does.
+  };
+
+  Names names = Names::kNo;
+  bool lines = false;        // The files and lines of frames, from whichever stage names them.
+  bool addresses = false;    // Location::offset.
+  bool callers = true;       // More of a stack than its leaf.
+  bool labels = false;       // Sample::labels.
+  bool each_sample = false;  // Rows one by one and in order, with their time and CPU.
+
+  static constexpr Needs nothing() { return {.callers = false}; }
+
+  Needs operator|(const Needs& other) const {
+    return {std::max(names, other.names), lines || other.lines,   addresses || other.addresses,
+            callers || other.callers,     labels || other.labels, each_sample || other.each_sample};
+  }
+};
+
+}  // namespace profconv

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/pipeline/intake.h"
+
+namespace profconv {
+
+// Runs inputs through stages, the last of which is a writer.
+class Pipeline {
+ public:
+  Pipeline(Profile& profile, Diagnostics& diagnostics, std::vector<std::unique_ptr<Stage>> stages,
+           ReadOptions options);
+
+  void read(Input& input, std::span<const Format* const> formats) { intake_.read(input, formats); }
+  void finish();
+  int64_t samples_read() const { return intake_.samples(); }
+
+ private:
+  Diagnostics& diagnostics_;
+  std::vector<std::unique_ptr<Stage>> stages_;
+  Intake intake_;
+};
+
+}  // namespace profconv

@@ -1,0 +1,18 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
+
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cc)
+add_executable(unit_tests ${unit_sources})
+target_link_libraries(unit_tests PRIVATE profconv_all GTest::gtest_main rapidcheck)
+# Test code takes far longer to optimize than to run.
+target_compile_options(unit_tests PRIVATE -O0)
+add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
+set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=200")
+
+file(GLOB command_tests CONFIGURE_DEPENDS commands/test_*.py)
+foreach(file ${command_tests})
+  cmake_path(GET file STEM name)
+  add_test(NAME ${name} COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${file})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "PROFCONV_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+endforeach()

@@ -1,0 +1,91 @@
+#include "tools/arguments.h"
+
+#include <absl/strings/str_split.h>
+#include <fmt/core.h>
+#include <getopt.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <mutex>
+
+#include "core/base/error.h"
+
+namespace profconv {
+namespace {
+
+// Options in getopt's terms. Long names get codes above those of letters.
+class GetoptTables {
+ public:
+  static constexpr int kOperand = 1;
+
+  explicit GetoptTables(const Options& options) {
+    for (const Option& entry : options.all()) {
+      for (const std::string& name : names_of(entry)) {
+        if (std::ranges::find(names_, name) != names_.end()) continue;
+        const std::string& kept = names_.emplace_back(name);
+        const bool is_long = name.starts_with("--");
+        const int code = is_long ? 256 + static_cast<int>(names_.size()) : name[1];
+        const bool has_value = !entry.value_name.empty();
+        by_code_[code] = {&entry, &kept};
+        if (is_long) {
+          longs.push_back({kept.c_str() + 2, has_value ? required_argument : no_argument, nullptr, code});
+        } else {
+          letters += name.substr(1) + (has_value ? ":" : "");
+        }
+      }
+    }
+    longs.push_back({});
+  }
+
+  // getopt accepts abbreviations, which the next new option would break; so we do not.
+  const Option* find(int code, std::string_view word) const {
+    const auto found = by_code_.find(code);
+    if (found == by_code_.end()) return nullptr;
+    const auto [entry, name] = found->second;
+    return !name->starts_with("--") || word.substr(0, word.find('=')) == *name ? entry : nullptr;
+  }
+
+  std::string letters = "-:";
+  std::vector<option> longs;
+
+ private:
+  std::deque<std::string> names_;
+  std::map<int, std::pair<const Option*, const std::string*>> by_code_;
+};
+
+}  // namespace
+
+std::vector<std::string> names_of(const Option& option) { return absl::StrSplit(option.names, ','); }
+
+size_t parse_arguments(Arguments arguments, const Options& options, std::vector<std::string>& operands) {
+  const GetoptTables tables(options);
+  std::vector<char*> argv = {const_cast<char*>("profconv")};
+  for (const std::string& argument : arguments) argv.push_back(const_cast<char*>(argument.c_str()));
+  const int argc = static_cast<int>(argv.size());
+  argv.push_back(nullptr);
+
+  static std::mutex getopt_state;
+  const std::lock_guard lock(getopt_state);
+  optind = 0;
+  while (true) {
+    const char* word = argv[std::max(optind, 1)];
+    const int code = getopt_long(argc, argv.data(), tables.letters.c_str(), tables.longs.data(), nullptr);
+    if (code == -1) break;
+    if (code == GetoptTables::kOperand) {
+      if (std::string_view(optarg) == "then") return optind - 2;
+      operands.emplace_back(optarg);
+    } else if (code == ':') {
+      throw Error::usage(fmt::format("{} needs a value", word));
+    } else if (const Option* entry = tables.find(code, word)) {
+      entry->set(optarg != nullptr ? optarg : "");
+    } else {
+      throw Error::usage(fmt::format("unknown option {}; --help lists the options", word));
+    }
+  }
+  // After "--", everything is an operand.
+  operands.insert(operands.end(), arguments.begin() + optind - 1, arguments.end());
+  return arguments.size();
+}
+
+}  // namespace profconv

@@ -1,0 +1,141 @@
+#include "tools/command_line.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/base/error.h"
+
+namespace profconv {
+namespace {
+
+// A later process of the pipe may run in another folder.
+std::string existing_path(std::string_view option, const std::string& path) {
+  if (access(path.c_str(), F_OK) != 0) throw Error::from_errno(fmt::format("{} {}", option, path));
+  return std::filesystem::absolute(path).lexically_normal();
+}
+
+void declare_symbol_options(Options& options, SymbolOptions& symbols) {
+  const auto one = [&](const char* name, const char* value_name, std::string& target, const char* help) {
+    options.add({name, value_name, help, {}, [name, &target](const std::string& path) {
+                   target = existing_path(name, path);
+                 }});
+  };
+  const auto many = [&](const char* name, const char* value_name, std::vector<std::string>& target,
+                        const char* help) {
+    options.add({name, value_name, help, {}, [name, &target](const std::string& path) {
+                   target.push_back(existing_path(name, path));
+                 }});
+  };
+  many("--binary", "FILE", symbols.binaries, "Take names from this executable, library or debug file.");
+  many("--search-dir", "DIR", symbols.search_dirs, "Look for binaries and debug files below this folder.");
+  one("--symfs", "DIR", symbols.symfs, "Look for recorded paths under this root.");
+  one("--kallsyms", "FILE", symbols.kallsyms, "Take kernel names from this copy of /proc/kallsyms.");
+  one("--vmlinux", "FILE", symbols.vmlinux, "Take kernel names from this kernel image.");
+  many("--perf-map", "FILE", symbols.perf_maps, "Take the names of JIT code from this perf-PID.map.");
+  options.flag("--debuginfod", symbols.debuginfod,
+               "Fetch missing files from the servers in DEBUGINFOD_URLS.");
+}
+
+// Without a verb, the writer that the output picks lends its options: `profconv in.data -o x.svg --title T`.
+const Verb* implied_writer(Arguments arguments, const Registry& registry) {
+  if (std::ranges::find(arguments, "then") != arguments.end()) return nullptr;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const std::string& word = arguments[i];
+    if (word == "-o" || word == "--output")
+      return i + 1 < arguments.size() ? registry.writer_for(arguments[i + 1]) : nullptr;
+    if (word.starts_with("--output=")) return registry.writer_for(word.substr(word.find('=') + 1));
+    if (word.starts_with("-o")) return registry.writer_for(word.substr(2));
+    if (word == "-h" || word == "--help") return nullptr;
+  }
+  return isatty(STDOUT_FILENO) != 0 ? registry.find_verb("report") : nullptr;
+}
+
+void prepare(Step& step, const Registry& registry) {
+  for (const auto& command : step.commands) command->prepare(step.request);
+  if (!step.request.replaced_by.empty()) {
+    step.verb = registry.find_verb(step.request.replaced_by);
+    step.commands.back() = step.verb->make();
+    step.commands.back()->prepare(step.request);
+  }
+  const std::vector<std::string_view> earlier = step.request.preceded_by;
+  for (const std::string_view name : earlier) {
+    (*step.commands.insert(step.commands.begin(), registry.find_verb(name)->make()))->prepare(step.request);
+  }
+}
+
+}  // namespace
+
+void CommonOptions::declare(Options& options, Request& request) {
+  options.texts("-i,--input", "PATH", request.inputs, "Read this profile; - is standard input.");
+  options.text("-o,--output", "FILE", request.output, "Write to this file; .gz and .zst compress.");
+  options.text("--from", "FORMAT", format, "Read the inputs as this format, whatever they look like.");
+  options.flag("--salvage", salvage, "Convert what precedes the damage in a broken input.");
+  declare_symbol_options(options, symbols);
+  options.flag("--no-inline", request.no_inline, "Do not show inlined functions as frames.");
+  options.integer("--threads", "N", threads, "Use at most N threads.");
+  options.add({"-q,--quiet", "", "Print no notes or warnings.", {}, [this](const std::string&) {
+                 level = Diagnostics::Level::kQuiet;
+               }});
+  options.add(
+      {"-v,--verbose", "", "Say what is read, and where names come from.", {}, [this](const std::string&) {
+         level = Diagnostics::Level::kVerbose;
+       }});
+  options.flag("-h,--help", wants_help, "Show this help.");
+  options.flag("--version", wants_version, "Show the version.");
+}
+
+Step Step::with_defaults(const Verb& verb) {
+  Step step;
+  step.verb = &verb;
+  step.commands.push_back(verb.make());
+  return step;
+}
+
+std::vector<std::unique_ptr<Command>> declare_verb(const Verb& verb, const Registry& registry,
+                                                   Options& options) {
+  std::vector<std::unique_ptr<Command>> commands;
+  commands.push_back(verb.make());
+  commands.front()->declare(options);
+  if (const Verb* filter = registry.find_verb("filter"); filter != nullptr && verb.takes_filter_options) {
+    commands.insert(commands.begin(), filter->make());
+    commands.front()->declare(options);
+  }
+  return commands;
+}
+
+CommandLine CommandLine::parse(Arguments arguments, const Registry& registry) {
+  CommandLine line;
+  for (bool is_first = true;; is_first = false) {
+    Step& step = line.steps.emplace_back();
+    step.verb = arguments.empty() ? nullptr : registry.find_verb(arguments.front());
+    const bool has_verb = step.verb != nullptr;
+    if (has_verb) {
+      arguments = arguments.subspan(1);
+    } else if (is_first) {
+      step.verb = implied_writer(arguments, registry);
+    } else {
+      throw Error::usage(arguments.empty()
+                             ? "a verb must follow `then`"
+                             : fmt::format("'{}' is no verb; --help lists them", arguments.front()));
+    }
+
+    Options options;
+    if (step.verb != nullptr) step.commands = declare_verb(*step.verb, registry, options);
+    line.common.declare(options, step.request);
+    const size_t used = parse_arguments(arguments, options, step.request.inputs);
+    if (line.common.wants_help || line.common.wants_version) return line;
+    for (const std::string& operand : step.request.inputs) {
+      if (registry.find_verb(operand) != nullptr && access(operand.c_str(), F_OK) != 0 && !has_verb) {
+        throw Error::usage(fmt::format("the verb {} must come first, or after `then`", operand));
+      }
+    }
+    prepare(step, registry);
+    if (used == arguments.size()) return line;
+    arguments = arguments.subspan(used + 1);
+  }
+}
+
+}  // namespace profconv

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/base/diagnostics.h"
+#include "core/model/info.h"
+#include "tools/arguments.h"
+#include "tools/registry.h"
+
+namespace profconv {
+
+// What every verb accepts, and what holds for the whole chain.
+struct CommonOptions {
+  SymbolOptions symbols;
+  std::string format;
+  bool salvage = false;
+  Diagnostics::Level level = Diagnostics::Level::kNormal;
+  int64_t threads = 0;
+  bool wants_help = false;
+  bool wants_version = false;
+
+  // Inputs, the output and --no-inline go to `request`, since it matters at which verb they stand.
+  void declare(Options& options, Request& request);
+};
+
+// One verb of a chain, with its options set.
+struct Step {
+  const Verb* verb = nullptr;  // Null for inputs without a verb.
+  Request request;
+  // The verb's command is the last; those before it came with it, like the filter of a report.
+  std::vector<std::unique_ptr<Command>> commands;
+
+  static Step with_defaults(const Verb& verb);
+};
+
+// Makes the commands of `verb`, and declares their options.
+std::vector<std::unique_ptr<Command>> declare_verb(const Verb& verb, const Registry& registry,
+                                                   Options& options);
+
+struct CommandLine {
+  CommonOptions common;
+  std::vector<Step> steps;  // Stops at the verb that has --help.
+
+  // `arguments` start at the verb, if there is one.
+  static CommandLine parse(Arguments arguments, const Registry& registry);
+};
+
+}  // namespace profconv

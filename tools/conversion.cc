@@ -1,0 +1,193 @@
+#include "tools/conversion.h"
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/base/error.h"
+#include "core/pipeline/pipeline.h"
+#include "transforms/implicit.h"
+
+namespace profconv {
+namespace {
+
+bool is_stage(const Step& step) { return step.verb == nullptr || step.verb->kind == Verb::Kind::kStage; }
+
+// Takes the -o from whichever verb has it.
+std::string output_path(std::span<const Step> steps) {
+  std::string path;
+  for (const Step& step : steps) {
+    if (step.request.output.empty()) continue;
+    if (!path.empty()) throw Error::usage("a chain has one output, but -o stands at two of its verbs");
+    path = step.request.output;
+  }
+  return path.empty() ? "-" : path;
+}
+
+void end_with_writer(std::vector<Step>& steps, const std::string& path, const Registry& registry,
+                     Diagnostics& diagnostics) {
+  const auto writer = std::ranges::find_if_not(steps, is_stage);
+  if (writer + 1 < steps.end()) {
+    throw Error::usage(fmt::format("nothing can follow {}, which writes the result", writer->verb->name));
+  }
+  if (writer != steps.end()) return;
+  const Verb* verb =
+      path == "-" && isatty(STDOUT_FILENO) != 0 ? registry.find_verb("report") : registry.writer_for(path);
+  if (verb == nullptr) {
+    verb = registry.find_verb("to-stream");
+    if (path != "-" && !path.starts_with("/dev/")) {
+      diagnostics.note(path + ": the name picks no format, so it holds profconv's own stream (.pcs)");
+    }
+  }
+  Step& step = steps.emplace_back(Step::with_defaults(*verb));
+  step.request.output = path;
+  step.commands.back()->prepare(step.request);
+}
+
+bool is_executable_file(const std::string& path) {
+  const auto file = map_regular_file(path);
+  return file && file->bytes().starts_with("\177ELF");
+}
+
+// pprof's habit: `profconv ./a.out a.prof`.
+void take_binaries(std::vector<std::string>& inputs, SymbolOptions& symbols) {
+  if (inputs.size() < 2 || !is_executable_file(inputs.front())) return;
+  symbols.binaries.push_back(std::filesystem::absolute(inputs.front()).lexically_normal());
+  inputs.erase(inputs.begin());
+}
+
+void settle_inputs(std::vector<Step>& steps, SymbolOptions& symbols) {
+  std::vector<std::string>& first = steps.front().request.inputs;
+  for (Step& step : std::span(steps).subspan(1)) {
+    if (step.request.inputs.empty() || step.verb->joins_inputs || step.request.compares) continue;
+    if (!first.empty())
+      throw Error::usage(
+          fmt::format("{} reads from the verb before it, and takes no input", step.verb->name));
+    first = std::exchange(step.request.inputs, {});
+  }
+  take_binaries(first, symbols);
+  if (first.empty()) first.emplace_back(isatty(STDIN_FILENO) != 0 ? "perf.data" : "-");
+}
+
+void refuse_overwriting_input(std::span<const Step> steps, const std::string& path) {
+  const auto look = [](const std::string& name, int standard_file, struct stat& status) {
+    return (name == "-" ? fstat(standard_file, &status) : stat(name.c_str(), &status)) == 0 &&
+           S_ISREG(status.st_mode);
+  };
+  struct stat output {};
+  if (!look(path, STDOUT_FILENO, output)) return;
+  for (const Step& step : steps) {
+    for (const std::string& name : step.request.inputs) {
+      struct stat input {};
+      if (look(name, STDIN_FILENO, input) && input.st_dev == output.st_dev && input.st_ino == output.st_ino) {
+        throw Error::usage(fmt::format("{}: is both an input and the output", path == "-" ? name : path));
+      }
+    }
+  }
+}
+
+bool needs_names(std::span<Step> steps) {
+  Output unused(-1, "");
+  return std::ranges::any_of(build_stages(steps, unused),
+                             [](const auto& stage) { return stage->needs().names != Needs::Names::kNo; });
+}
+
+// The steps that one pipeline can run. A verb with inputs of its own needs all before it as one more input,
+// and a --no-inline must not reach back to a verb that matched inlined names.
+size_t leading_part(std::span<Step> steps) {
+  bool no_inline = steps.front().request.no_inline;
+  for (size_t i = 1; i < steps.size(); ++i) {
+    const Request& request = steps[i].request;
+    if (!request.inputs.empty() || request.compares || request.labels_source) return i;
+    if (request.no_inline && !no_inline && needs_names(steps.first(i))) return i;
+    no_inline |= request.no_inline;
+  }
+  return steps.size();
+}
+
+// Runs one pipeline. `upstream`, if open, stands for "-".
+int64_t run_part(std::span<Step> steps, const CommonOptions& common, const Descriptor& upstream,
+                 Output& output, const Registry& registry, Diagnostics& diagnostics) {
+  Request& request = steps.front().request;
+  if (upstream && std::ranges::find(request.inputs, "-") == request.inputs.end()) {
+    request.inputs.insert(request.inputs.begin(), "-");
+  }
+  Profile profile;
+  profile.symbol_options() = common.symbols;
+  profile.symbol_options().no_inline =
+      std::ranges::any_of(steps, [](const Step& s) { return s.request.no_inline; });
+  Pipeline pipeline(profile, diagnostics, build_stages(steps, output),
+                    {.format = upstream ? "" : common.format,
+                     .input_count = request.inputs.size(),
+                     .compares = request.compares,
+                     .labels_source = request.labels_source,
+                     .salvage = common.salvage});
+  for (const std::string& path : request.inputs) {
+    Input input = upstream && path == "-" ? Input::open(upstream.get(), "standard input") : Input::open(path);
+    pipeline.read(input, registry.formats);
+  }
+  pipeline.finish();
+  output.commit();
+  return pipeline.samples_read();
+}
+
+}  // namespace
+
+std::vector<std::unique_ptr<Stage>> build_stages(std::span<Step> steps, Output& output) {
+  Chain chain{output, {}};
+  for (const Step& step : steps) {
+    for (const auto& command : step.commands) command->build(chain);
+  }
+  Needs::Names names = Needs::Names::kNo;
+  for (const auto& stage : chain.stages) names = std::max(names, stage->needs().names);
+
+  std::vector<std::unique_ptr<Stage>> stages;
+  stages.push_back(make_inline_remover());
+  bool may_be_graph = true;
+  for (auto& stage : chain.stages) {
+    if (may_be_graph && (stages.size() == 1 || !stage->accepts_graphs())) {
+      may_be_graph = stage->accepts_graphs();
+      if (make_graph_expander != nullptr) stages.push_back(make_graph_expander(may_be_graph));
+    }
+    if (stage->needs().names != Needs::Names::kNo && names != Needs::Names::kNo) {
+      stages.push_back(make_symbolizer(std::exchange(names, Needs::Names::kNo)));
+    }
+    stages.push_back(std::move(stage));
+  }
+  return stages;
+}
+
+int64_t convert(CommandLine line, const Registry& registry, Diagnostics& diagnostics) {
+  const std::string path = output_path(line.steps);
+  end_with_writer(line.steps, path, registry, diagnostics);
+  settle_inputs(line.steps, line.common.symbols);
+  refuse_overwriting_input(line.steps, path);
+  Output output(path);
+  if (const Verb& writer = *line.steps.back().verb; writer.is_binary && output.is_terminal()) {
+    throw Error::usage(
+        fmt::format("{} writes binary data; send it to a pipe, or to a file with -o", writer.name));
+  }
+
+  Descriptor upstream;
+  std::optional<int64_t> samples;
+  for (std::span<Step> rest = line.steps;;) {
+    const size_t count = leading_part(rest);
+    if (count == rest.size())
+      return samples.value_or(run_part(rest, line.common, upstream, output, registry, diagnostics));
+
+    std::vector<Step> part(std::move_iterator(rest.begin()), std::move_iterator(rest.begin() + count));
+    part.push_back(Step::with_defaults(*registry.find_verb("to-stream")));
+    Descriptor between(memfd_create("profconv", MFD_CLOEXEC));
+    if (!between) throw Error::from_errno("memory for the chain");
+    Output stream(between.get(), "the chain");
+    samples = samples.value_or(run_part(part, line.common, upstream, stream, registry, diagnostics));
+    lseek(between.get(), 0, SEEK_SET);
+    upstream = std::move(between);
+    rest = rest.subspan(count);
+  }
+}
+
+}  // namespace profconv

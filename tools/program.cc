@@ -1,0 +1,55 @@
+#include "tools/program.h"
+
+#include "core/base/error.h"
+#include "core/base/jobs.h"
+#include "core/base/text.h"
+#include "tools/conversion.h"
+#include "tools/help.h"
+#include "tools/signals.h"
+
+namespace profconv {
+namespace {
+
+void print(std::string_view text) {
+  Output output("-");
+  output.write(text);
+  output.commit();
+}
+
+void run(Arguments arguments, const Registry& registry) {
+  CommandLine line = CommandLine::parse(arguments, registry);
+  if (line.common.wants_version) return print("profconv " PROFCONV_VERSION "\n");
+  if (line.common.wants_help) {
+    const Verb* verb = line.steps.back().verb;
+    return print(verb != nullptr ? verb_help(*verb, registry) : program_help(registry));
+  }
+  set_thread_count(std::min<int64_t>(line.common.threads, 256));
+  Diagnostics diagnostics(line.common.level);
+  convert(std::move(line), registry, diagnostics);
+  diagnostics.flush();
+}
+
+}  // namespace
+
+int run_program(int argc, const char* const* argv, const Registry& registry) {
+  handle_signals();
+  try {
+    std::vector<std::string> arguments(argv + 1, argv + argc);
+    if (const Verb* verb = registry.find_verb(base_name(argv[0])))
+      arguments.emplace(arguments.begin(), verb->name);
+    run(arguments, registry);
+    return 0;
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::kClosedPipe) return 0;
+    print_message(error.what());
+    return error.kind() == Error::Kind::kUsage ? 2 : 1;
+  } catch (const std::bad_alloc&) {
+    print_message("out of memory");
+    return 1;
+  } catch (const std::exception& error) {
+    print_message(error.what());
+    return 1;
+  }
+}
+
+}  // namespace profconv

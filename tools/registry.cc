@@ -1,0 +1,57 @@
+#include "tools/registry.h"
+
+#include <absl/strings/str_split.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <string>
+
+#include "core/base/text.h"
+
+namespace profconv {
+
+[[gnu::weak]] extern const Format kStreamFormat, kPerfDataFormat, kGperftoolsFormat, kPprofFormat, kV8Format,
+    kCallgrindFormat, kPerfScriptFormat, kCollapsedFormat;
+[[gnu::weak]] extern const Verb kSymbolize, kFilter, kFold, kSort, kMerge, kDiff, kToCallgrind, kToCollapsed,
+    kToPprof, kToCsv, kToPerfScript, kToFlamegraph, kToDot, kToStream, kReport, kBrowse;
+
+Registry Registry::built_in() {
+  Registry registry = {
+      // Nearly any text passes for collapsed stacks, so they come last.
+      {&kStreamFormat, &kPerfDataFormat, &kGperftoolsFormat, &kPprofFormat, &kV8Format, &kCallgrindFormat,
+       &kPerfScriptFormat, &kCollapsedFormat},
+      {&kSymbolize, &kFilter, &kFold, &kSort, &kMerge, &kDiff, &kToCallgrind, &kToCollapsed, &kToPprof,
+       &kToCsv, &kToPerfScript, &kToFlamegraph, &kToDot, &kToStream, &kReport, &kBrowse},
+  };
+  std::erase(registry.formats, nullptr);
+  std::erase(registry.verbs, nullptr);
+  return registry;
+}
+
+const Verb* Registry::find_verb(std::string_view name) const {
+  const auto found = std::ranges::find(verbs, name, &Verb::name);
+  return found == verbs.end() ? nullptr : *found;
+}
+
+const Verb* Registry::writer_for(std::string_view output_path) const {
+  const std::string name(base_name(output_path));
+  const bool is_compressed = name.ends_with(".gz") || name.ends_with(".zst");
+  const std::string plain_name = is_compressed ? name.substr(0, name.rfind('.')) : name;
+  const Verb* by_prefix = nullptr;
+  for (const Verb* verb : verbs) {
+    const std::vector<std::string> patterns =
+        absl::StrSplit(std::string(verb->output_names), ' ', absl::SkipEmpty());
+    for (const std::string& pattern : patterns) {
+      if (fnmatch(pattern.c_str(), name.c_str(), 0) != 0 &&
+          fnmatch(pattern.c_str(), plain_name.c_str(), 0) != 0) {
+        continue;
+      }
+      // A suffix says more than a prefix: callgrind.out.svg is a picture.
+      if (pattern.starts_with('*')) return verb;
+      by_prefix = verb;
+    }
+  }
+  return by_prefix;
+}
+
+}  // namespace profconv

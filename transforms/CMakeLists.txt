@@ -1,0 +1,2 @@
+profconv_layer(transforms)
+target_link_libraries(profconv_transforms PUBLIC profconv_core)

@@ -1,0 +1,221 @@
+// Collapsed stacks, as flame-graph scripts expect them from stackcollapse-perf.pl.
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/analysis/call_tree.h"
+#include "core/analysis/sample_sums.h"
+#include "core/analysis/shown_functions.h"
+#include "core/base/text.h"
+#include "core/model/units.h"
+#include "core/pipeline/verb.h"
+
+namespace profconv {
+namespace {
+
+struct CollapsedOptions {
+  WeightOptions weight;
+  bool pid = false;
+  bool tid = false;
+  bool kernel = false;
+  bool jit = false;
+  bool all = false;
+  bool addresses = false;
+};
+
+// The texts of frames, numbered. Different functions that read alike share a number, and so a line.
+class FrameTexts {
+ public:
+  FrameTexts(const Profile& profile, const CollapsedOptions& options)
+      : profile_(profile), options_(options) {}
+
+  uint32_t of_function(FunctionId function) {
+    std::optional<uint32_t>& key = function_keys_[function];
+    if (key) return *key;
+    std::string text = shown_name(profile_, function, options_.addresses);
+    const Module& module = profile_.module(profile_.function(function).module);
+    if ((options_.kernel || options_.all) && module.is_kernel()) text += "_[k]";
+    if ((options_.jit || options_.all) && module.is_jit()) text += "_[j]";
+    key = add(text);
+    return *key;
+  }
+
+  std::optional<uint32_t> of_thread(ThreadId id) {
+    if (id == ThreadId::kNone) return std::nullopt;
+    std::optional<uint32_t>& key = thread_keys_[id];
+    if (key) return key;
+    const Thread thread = profile_.thread(id);
+    const auto number = [](int32_t n) { return n == Thread::kUnknown ? "?" : std::to_string(n); };
+    std::string text(profile_.text(thread.comm));
+    std::ranges::replace(text, ' ', '_');
+    if (options_.pid || options_.tid) text += "-" + number(thread.pid);
+    if (options_.tid) text += "/" + number(thread.tid);
+    if (!text.empty()) key = add(text);
+    return key;
+  }
+
+  std::string_view text(uint32_t key) const { return texts_.text(StringId{key}); }
+  uint32_t count() const { return texts_.string_count(); }
+
+ private:
+  uint32_t add(std::string_view raw_text) {
+    std::string text = printable(raw_text);
+    std::ranges::replace(text, ';', ':');
+    return raw(texts_.add_string(text.empty() ? "[unknown]" : text));
+  }
+
+  const Profile& profile_;
+  const CollapsedOptions& options_;
+  Profile texts_;
+  IdMap<FunctionId, std::optional<uint32_t>> function_keys_;
+  IdMap<ThreadId, std::optional<uint32_t>> thread_keys_;
+};
+
+// In byte order, a frame's own line and the lines below it can lie apart: "a", "a2", "a;b". So each text has
+// two ranks: at 2 * key as the end of a line, and at 2 * key + 1 with a semicolon after it.
+std::vector<uint32_t> rank_texts(const FrameTexts& texts) {
+  std::vector<uint32_t> order(texts.count() * 2);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, [&](uint32_t a, uint32_t b) {
+    const std::string_view left = texts.text(a / 2);
+    const std::string_view right = texts.text(b / 2);
+    const size_t shared = std::min(left.size(), right.size());
+    if (const int sign = left.compare(0, shared, right, 0, shared); sign != 0) return sign < 0;
+    const auto next_byte = [&](std::string_view text, uint32_t entry) -> int {
+      if (shared < text.size()) return static_cast<unsigned char>(text[shared]);
+      return entry % 2 == 1 ? ';' : -1;
+    };
+    return next_byte(left, a) < next_byte(right, b);
+  });
+  std::vector<uint32_t> ranks(order.size());
+  for (uint32_t rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = rank;
+  return ranks;
+}
+
+// One count of a line.
+class CountColumn {
+ public:
+  CountColumn(const Profile& profile, const CallTree& tree, const Weight& weight, bool in_percent)
+      : costs_(tree.self_costs(weight)), decimals_(weight.shown_as(profile).decimals) {
+    if (!in_percent) return;
+    const int64_t total = std::reduce(costs_.begin(), costs_.end());
+    decimals_ = 6;
+    for (int64_t& cost : costs_) cost = std::llround(percent(cost, total) * 1e6);
+  }
+  bool is_zero(uint32_t node) const { return costs_[node] == 0; }
+  std::string text(uint32_t node) const { return exact_value(costs_[node], decimals_); }
+
+ private:
+  std::vector<int64_t> costs_;
+  uint8_t decimals_;
+};
+
+class CollapsedWriter final : public Stage {
+ public:
+  CollapsedWriter(Output& output, const CollapsedOptions& options) : output_(output), options_(options) {}
+  Needs needs() const override { return {.names = Needs::Names::kAtFinish}; }
+  void consume(Batch& batch) override { sums_.add(batch); }
+
+  void finish() override {
+    std::vector<Sample> rows = sums_.take_rows();
+    const auto [weight, baseline] = options_.weight.choose(profile(), rows, &diagnostics());
+    const EventId shown = weight.event;
+    const EventId compared = baseline ? baseline->event : shown;
+    std::erase_if(rows, [&](const Sample& row) { return row.event != shown && row.event != compared; });
+
+    FrameTexts texts(profile(), options_);
+    const CallTree tree(profile(), rows,
+                        {[&](LocationId location, size_t depth) {
+                           return texts.of_function(profile().frames(location)[depth].function);
+                         },
+                         [&](const Sample& row) { return texts.of_thread(row.thread); }});
+    const bool in_percent = options_.weight.show_as == ShowAs::kPercent;
+    if (baseline) columns_.emplace_back(profile(), tree, *baseline, in_percent);
+    columns_.emplace_back(profile(), tree, weight, in_percent);
+    write_lines(tree, texts);
+  }
+
+ private:
+  struct Step {
+    uint32_t rank;
+    uint32_t node;
+    uint32_t prefix_size;
+    bool goes_below;
+  };
+
+  void write_lines(const CallTree& tree, const FrameTexts& texts) {
+    const std::vector<uint32_t> ranks = rank_texts(texts);
+    std::string line;
+    std::vector<Step> steps;
+    const auto plan_children = [&](uint32_t parent) {
+      const size_t first = steps.size();
+      const uint32_t prefix_size = line.size();
+      for (const uint32_t node : tree.children(parent)) {
+        const uint32_t key = tree.key(node);
+        if (has_line(node)) steps.push_back({ranks[key * 2], node, prefix_size, false});
+        if (!tree.children(node).empty()) steps.push_back({ranks[key * 2 + 1], node, prefix_size, true});
+      }
+      if (steps.size() - first > 1)
+        std::ranges::sort(steps.begin() + first, steps.end(), std::greater(), &Step::rank);
+    };
+    plan_children(0);
+    while (!steps.empty()) {
+      const Step step = steps.back();
+      steps.pop_back();
+      line.resize(step.prefix_size);
+      line += texts.text(tree.key(step.node));
+      if (step.goes_below) {
+        line += ';';
+        plan_children(step.node);
+      } else {
+        for (const CountColumn& column : columns_) line.append(1, ' ').append(column.text(step.node));
+        line += '\n';
+        output_.write(line);
+      }
+    }
+  }
+
+  bool has_line(uint32_t node) const {
+    return !columns_.front().is_zero(node) || !columns_.back().is_zero(node);
+  }
+
+  Output& output_;
+  const CollapsedOptions& options_;
+  SampleSums sums_{{.threads = true}};
+  std::vector<CountColumn> columns_;
+};
+
+class CollapsedCommand final : public Command {
+  void declare(Options& options) override {
+    options_.weight.declare(options);
+    options.flag("--pid", options_.pid, "Add the process id to the root frame.");
+    options.flag("--tid", options_.tid, "Add the process and thread ids to the root frame.");
+    options.flag("--kernel", options_.kernel, "Mark kernel functions with _[k].");
+    options.flag("--jit", options_.jit, "Mark JIT functions with _[j].");
+    options.flag("--all", options_.all, "Both --kernel and --jit.");
+    options.flag("--addrs", options_.addresses, "Keep the addresses of unknown code apart.");
+  }
+  void build(Chain& chain) override { chain.add<CollapsedWriter>(chain.output, options_); }
+
+  CollapsedOptions options_;
+};
+
+}  // namespace
+
+extern const Verb kToCollapsed = {
+    .name = "to-collapsed",
+    .kind = Verb::Kind::kWriter,
+    .summary = "Write collapsed stacks, for flame-graph scripts.",
+    .description =
+        "One sorted line per stack, with the command as its root frame. After diff, each line has "
+        "the baseline's count and then the new one.",
+    .examples =
+        "to-collapsed perf.data | flamegraph.pl > app.svg\n"
+        "perf record -g -o - ./app | to-collapsed --all --tid > app.folded",
+    .output_names = "*.folded *.collapsed",
+    .suffix = ".folded",
+    .make = make_command<CollapsedCommand>,
+};
+
+}  // namespace profconv

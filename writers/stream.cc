@@ -1,0 +1,248 @@
+// The stream between processes. It holds only what its rows refer to, numbered by first use, so that
+// nothing a filter removed can be found in it.
+
+#include <xxhash.h>
+
+#include "core/base/error.h"
+#include "core/base/limits.h"
+#include "core/pipeline/verb.h"
+#include "core/stream/layout.h"
+
+namespace profconv {
+namespace {
+
+using stream::Entry;
+using stream::FrameType;
+
+constexpr uint32_t kUnsent = UINT32_MAX;
+
+void put_varint(std::string& bytes, uint64_t value) {
+  for (; value >= 0x80; value >>= 7) bytes.push_back(static_cast<char>(value | 0x80));
+  bytes.push_back(static_cast<char>(value));
+}
+
+// The stream's numbering of one table.
+template <class Id>
+struct Numbering {
+  Numbering() { ids[Id{}] = 0; }
+  IdMap<Id, uint32_t> ids{kUnsent};
+  uint32_t next = 1;
+};
+
+// Encodes values, and defines each table entry ahead of its first use.
+class Tables {
+ public:
+  explicit Tables(const Profile& profile) : profile_(profile) {}
+
+  template <class... Values>
+  void put(std::string& bytes, const Values&... values) {
+    (put_one(bytes, values), ...);
+  }
+
+  uint32_t id(StringId s) {
+    return number(strings_, s, Entry::kString, [&](auto& b) { put(b, profile_.text(s)); });
+  }
+  uint32_t id(ModuleId m) {
+    return number(modules_, m, Entry::kModule, [&](auto& b) { put(b, profile_.module(m)); });
+  }
+  uint32_t id(FunctionId f) {
+    return number(functions_, f, Entry::kFunction, [&](auto& b) { put(b, profile_.function(f)); });
+  }
+  uint32_t id(LocationId l) {
+    return number(locations_, l, Entry::kLocation, [&](auto& b) {
+      const Location location = profile_.location(l);
+      put(b, location.module, location.offset + 1, location.frames);
+    });
+  }
+  uint32_t id(ThreadId t) {
+    return number(threads_, t, Entry::kThread, [&](auto& b) { put(b, profile_.thread(t)); });
+  }
+  uint32_t id(LabelSetId l) {
+    return number(labels_, l, Entry::kLabels, [&](auto& b) { put(b, profile_.labels(l)); });
+  }
+  // Events keep their order, which picks the default.
+  uint32_t id(EventId event) {
+    for (; events_sent_ <= raw(event); ++events_sent_)
+      put(definitions_, Entry::kEvent, profile_.event(EventId{events_sent_}));
+    return raw(event);
+  }
+
+  std::string take_definitions() {
+    put(definitions_, Entry::kDone);
+    return std::exchange(definitions_, {});
+  }
+
+ private:
+  template <class Id, class Encode>
+  uint32_t number(Numbering<Id>& table, Id key, Entry entry, const Encode& encode) {
+    if (table.ids[key] == kUnsent) [[unlikely]] {
+      std::string bytes(1, static_cast<char>(entry));
+      encode(bytes);
+      definitions_ += bytes;
+      table.ids[key] = table.next++;
+    }
+    return table.ids[key];
+  }
+
+  template <class Value>
+  void put_one(std::string& bytes, const Value& value) {
+    if constexpr (std::is_enum_v<Value> && sizeof(Value) > 1) {
+      put_varint(bytes, id(value));
+    } else if constexpr (std::is_signed_v<Value>) {
+      put_varint(bytes, stream::to_zigzag(value));
+    } else if constexpr (std::is_enum_v<Value> || std::is_unsigned_v<Value>) {
+      put_varint(bytes, static_cast<uint64_t>(value));
+    } else if constexpr (std::is_convertible_v<Value, std::string_view>) {
+      put_varint(bytes, value.size());
+      bytes += value;
+    } else if constexpr (requires { value.has_value(); }) {
+      put(bytes, value.has_value());
+      if (value) put(bytes, *value);
+    } else if constexpr (requires { value.size(); }) {
+      put_varint(bytes, value.size());
+      for (const auto& item : value) put(bytes, item);
+    } else {
+      Value entity = value;
+      auto visit = [&](const auto&... values) { put(bytes, values...); };
+      stream::fields(entity, visit);
+    }
+  }
+
+  const Profile& profile_;
+  std::string definitions_;
+  Numbering<StringId> strings_;
+  Numbering<ModuleId> modules_;
+  Numbering<FunctionId> functions_;
+  Numbering<LocationId> locations_;
+  Numbering<ThreadId> threads_;
+  Numbering<LabelSetId> labels_;
+  uint32_t events_sent_ = 0;
+};
+
+class StreamWriter final : public Stage {
+ public:
+  explicit StreamWriter(Output& output) : output_(output) {}
+  Needs needs() const override {
+    return {.lines = true, .addresses = true, .labels = true, .each_sample = true};
+  }
+  bool accepts_graphs() const override { return true; }
+
+  void consume(Batch& batch) override {
+    start();
+    row_type_ = batch.is_graph ? FrameType::kGraphRows : FrameType::kRows;
+    for (const Sample& row : batch.rows) {
+      put_row(row);
+      if (rows_.size() >= kFrameBytes) write_rows();
+    }
+  }
+
+  void finish() override {
+    start();
+    std::vector<stream::Totals> totals;
+    for (uint32_t event = 0; event < profile().event_count(); ++event) {
+      totals.push_back(totals_[EventId{tables_->id(EventId{event})}]);
+    }
+    write_rows();
+    std::string end;
+    tables_->put(end, profile().info(), totals);
+    write_frame(FrameType::kEnd, end);
+  }
+
+ private:
+  // Small enough that the next process starts early.
+  static constexpr size_t kFrameBytes = size_t{128} << 10;
+
+  void start() {
+    if (tables_) return;
+    tables_.emplace(profile());
+    output_.write(stream::kMagic);
+    put_little_endian(stream::kVersion, 4);
+    std::string options;
+    tables_->put(options, profile().symbol_options());
+    write_frame(FrameType::kOptions, options);
+  }
+
+  void put_row(const Sample& row) {
+    const auto bit = [](bool differs, stream::RowBits flag) { return differs ? flag : 0; };
+    const int bits =
+        bit(row.event != last_.event, stream::kNewEvent) |
+        bit(row.thread != last_.thread, stream::kNewThread) |
+        bit(row.labels != last_.labels, stream::kNewLabels) |
+        bit(row.count != last_.count, stream::kNewCount) | bit(row.value != last_.value, stream::kNewValue) |
+        bit(row.time != last_.time, stream::kNewTime) | bit(row.cpu != last_.cpu, stream::kNewCpu);
+    rows_.push_back(static_cast<char>(bits));
+    put_stack(row.stack);
+    const uint32_t event = tables_->id(row.event);
+    if ((bits & stream::kNewEvent) != 0) put_varint(rows_, event);
+    if ((bits & stream::kNewThread) != 0) tables_->put(rows_, row.thread);
+    if ((bits & stream::kNewLabels) != 0) tables_->put(rows_, row.labels);
+    if ((bits & stream::kNewCount) != 0) tables_->put(rows_, row.count);
+    if ((bits & stream::kNewValue) != 0) tables_->put(rows_, row.value);
+    if ((bits & stream::kNewTime) != 0) {
+      tables_->put(rows_, static_cast<int64_t>(static_cast<uint64_t>(row.time) - last_.time));
+    }
+    if ((bits & stream::kNewCpu) != 0) tables_->put(rows_, row.cpu);
+    totals_[row.event].counts += row.count;
+    totals_[row.event].values += row.value;
+    last_ = row;
+  }
+
+  // The longest known part of the stack, then the locations that extend it. Each of those is a new stack.
+  void put_stack(StackId stack) {
+    for (; stacks_.ids[stack] == kUnsent; stack = profile().parent(stack)) unsent_.push_back(stack);
+    put_varint(rows_, stacks_.ids[stack]);
+    put_varint(rows_, unsent_.size());
+    for (; !unsent_.empty(); unsent_.pop_back()) {
+      put_varint(rows_, tables_->id(profile().leaf(unsent_.back())));
+      stacks_.ids[unsent_.back()] = stacks_.next++;
+    }
+  }
+
+  void write_rows() {
+    write_frame(row_type_, tables_->take_definitions() + rows_);
+    rows_.clear();
+  }
+
+  void write_frame(FrameType type, std::string_view payload) {
+    if (payload.size() > limits::kStreamFrameBytes) {
+      throw Error(fmt::format("a stream frame exceeds the limit of {} bytes", limits::kStreamFrameBytes));
+    }
+    put_little_endian(static_cast<uint8_t>(type), 1);
+    put_little_endian(payload.size(), 4);
+    put_little_endian(XXH3_64bits_withSeed(payload.data(), payload.size(), static_cast<uint8_t>(type)), 8);
+    output_.write(payload);
+  }
+
+  void put_little_endian(uint64_t value, size_t size) {
+    value = htole64(value);
+    output_.write({reinterpret_cast<const char*>(&value), size});
+  }
+
+  Output& output_;
+  std::optional<Tables> tables_;
+  Numbering<StackId> stacks_;
+  std::vector<StackId> unsent_;
+  FrameType row_type_ = FrameType::kRows;
+  std::string rows_;
+  Sample last_;
+  IdMap<EventId, stream::Totals> totals_;
+};
+
+class StreamCommand final : public Command {
+  void build(Chain& chain) override { chain.add<StreamWriter>(chain.output); }
+};
+
+}  // namespace
+
+extern const Verb kToStream = {
+    .name = "to-stream",
+    .kind = Verb::Kind::kWriter,
+    .summary = "Write profconv's own stream, as every stage does into a pipe.",
+    .examples = "profconv symbolize perf.data then to-stream -o kept.pcs",
+    .output_names = "*.pcs",
+    .suffix = ".pcs",
+    .is_binary = true,
+    .make = make_command<StreamCommand>,
+};
+
+}  // namespace profconv
