@@ -1,0 +1,229 @@
+// Collapsed stacks: "root;caller;leaf 12", or "root;caller;leaf 12 15" in a comparison.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "core/base/error.h"
+#include "core/base/limits.h"
+#include "core/base/text.h"
+#include "core/io/line_reader.h"
+#include "core/pipeline/format.h"
+
+namespace profconv {
+namespace {
+
+constexpr uint8_t kDecimals = 6;
+constexpr int64_t kMillion = 1'000'000;
+constexpr std::string_view kBlanks = " \t";
+
+struct Count {
+  int64_t whole = 0;
+  int32_t millionths = 0;  // With the sign of the whole.
+  bool is_too_large = false;
+};
+
+std::optional<Count> parse_count(std::string_view word) {
+  if (const auto whole = parse_integer<int64_t>(word)) return Count{*whole};
+  if (word.starts_with('+')) word.remove_prefix(1);
+  if (word.find_first_not_of("0123456789.eE+-") != std::string_view::npos) return std::nullopt;
+  // The 64 bits of this type's mantissa, or more, hold whatever fits a value. awk prints 1e+06.
+  const std::string text(word);
+  char* end = nullptr;
+  const long double number = std::strtold(text.c_str(), &end);
+  if (text.empty() || *end != '\0') return std::nullopt;
+  if (std::abs(number) >= 0x1p63L) return Count{.is_too_large = true};
+  const long double whole = std::trunc(number);
+  return Count{static_cast<int64_t>(whole), static_cast<int32_t>(std::lround((number - whole) * kMillion))};
+}
+
+// Takes a last word that is a number off `line`, with the blanks before it.
+std::optional<Count> take_count(std::string_view& line) {
+  size_t start = line.size();
+  while (start > 0 && line[start - 1] != ' ' && line[start - 1] != '\t') --start;
+  const std::optional<Count> count = start == 0 ? std::nullopt : parse_count(line.substr(start));
+  if (count) line = line.substr(0, line.find_last_not_of(kBlanks, start - 1) + 1);
+  return count;
+}
+
+std::string_view without_indent(std::string_view line) {
+  return line.substr(std::min(line.find_first_not_of(kBlanks), line.size()));
+}
+
+bool is_blank_or_comment(std::string_view line) {
+  line = without_indent(line);
+  return line.empty() || line.starts_with('#') || line.starts_with("// ");
+}
+
+size_t shared_prefix(std::string_view a, std::string_view b) {
+  constexpr size_t kStep = 16;
+  const size_t most = std::min(a.size(), b.size());
+  size_t size = 0;
+  while (size + kStep <= most && std::memcmp(&a[size], &b[size], kStep) == 0) size += kStep;
+  while (size < most && a[size] == b[size]) ++size;
+  return size;
+}
+
+class CollapsedReader {
+ public:
+  explicit CollapsedReader(Source& source)
+      : source_(source), profile_(source.profile()), lines_(source.input()) {}
+
+  void read() {
+    try {
+      while (const auto line = lines_.next()) read_line(*line);
+    } catch (const Error& error) {
+      if (error.kind() == Error::Kind::kDamage) add_rows();
+      throw;
+    }
+    if (rows_.empty()) throw Error(source_.input().name() + ": no line is a stack followed by a count");
+    add_rows();
+    strays_.report(source_.diagnostics(), source_.input().name());
+  }
+
+ private:
+  struct Row {
+    StackId callers;
+    StringId rest;  // The last frame, and perhaps a baseline's count: only the whole file can tell.
+    Count count;
+  };
+  struct Caller {
+    size_t end;  // Past its semicolon in `callers_text_`.
+    StackId stack;
+  };
+
+  void read_line(std::string_view line) {
+    if (is_blank_or_comment(line)) return;
+    const std::optional<Count> count = take_count(line);
+    if (!count) return strays_.add(lines_.number());
+    if (count->is_too_large) lines_.fail("the count does not fit 63 bits");
+    line = without_indent(line);
+    const size_t leaf = line.rfind(';') + 1;
+    std::string_view rest = line.substr(leaf);
+    rows_.push_back({add_callers(line.substr(0, leaf)), profile_.add_string(rest), *count});
+    all_have_two_counts_ = all_have_two_counts_ && take_count(rest);
+  }
+
+  // Files are mostly sorted, so that a line repeats nearly all frames of the one before.
+  StackId add_callers(std::string_view text) {
+    const size_t shared = shared_prefix(text, callers_text_);
+    while (callers_.back().end > shared) callers_.pop_back();
+    callers_text_.replace(shared, std::string::npos, text.substr(shared));
+    while (callers_.back().end < text.size()) {
+      if (callers_.size() >= limits::kStackDepth) {
+        throw Error(fmt::format("{}: line {}: the stack exceeds the limit of {} frames",
+                                source_.input().name(), lines_.number(), limits::kStackDepth));
+      }
+      const auto [start, parent] = callers_.back();
+      const size_t end = text.find(';', start);
+      callers_.push_back({end + 1, add_frame(parent, profile_.add_string(text.substr(start, end - start)))});
+    }
+    return callers_.back().stack;
+  }
+
+  StackId add_frame(StackId parent, StringId name) {
+    LocationId& location = locations_[name];
+    if (location == LocationId::kUnknown && name != StringId::kEmpty) {
+      location = profile_.add_location(profile_.add_function({.name = name}));
+    }
+    return profile_.add_stack(parent, location);
+  }
+
+  void add_rows() {
+    const bool is_comparison = all_have_two_counts_ && rows_.size() > 1;
+    std::vector<Count> baselines;
+    if (is_comparison) {
+      source_.diagnostics().note(source_.input().name() +
+                                 ": every line ends in two counts; reading them as before and after");
+      for (Row& row : rows_) {
+        std::string_view name = profile_.text(row.rest);
+        baselines.push_back(take_count(name).value_or(Count{}));
+        row.rest = profile_.add_string(name);
+      }
+    }
+    const bool has_fractions = std::ranges::any_of(baselines, &Count::millionths) ||
+                               std::ranges::any_of(rows_, &Count::millionths, &Row::count);
+    Event event{.name = "samples", .decimals = has_fractions ? kDecimals : uint8_t{0}};
+    event.is_baseline = is_comparison;
+    const EventId before = is_comparison ? source_.add_event(event) : EventId{};
+    event.is_baseline = false;
+    const EventId after = source_.add_event(event);
+    for (size_t i = 0; i < rows_.size(); ++i) {
+      const StackId stack = add_frame(rows_[i].callers, rows_[i].rest);
+      if (is_comparison) add_row(stack, before, baselines[i], has_fractions);
+      add_row(stack, after, rows_[i].count, has_fractions);
+    }
+  }
+
+  void add_row(StackId stack, EventId event, const Count& count, bool has_fractions) {
+    int64_t value = count.whole;
+    if (count.is_too_large || (has_fractions && (__builtin_mul_overflow(value, kMillion, &value) ||
+                                                 __builtin_add_overflow(value, count.millionths, &value)))) {
+      throw Error(source_.input().name() + ": a count does not fit 63 bits, with its decimals");
+    }
+    const bool counts_samples = !has_fractions && value >= 0;
+    source_.add({.stack = stack, .event = event, .count = counts_samples ? value : 1, .value = value});
+  }
+
+  Source& source_;
+  Profile& profile_;
+  LineReader lines_;
+  StrayLines strays_;
+  IdMap<StringId, LocationId> locations_;
+  std::string callers_text_;
+  std::vector<Caller> callers_ = {{0, StackId::kEmpty}};
+  std::vector<Row> rows_;
+  bool all_have_two_counts_ = true;
+};
+
+// "a;b", as opposed to the "a; b" of prose and programs.
+bool has_callers(std::string_view stack) {
+  const size_t semicolon = stack.find(';');
+  return semicolon < stack.size() - 1 && stack[semicolon + 1] != ' ';
+}
+
+// As opposed to a sentence, a setting or a row of numbers.
+bool could_be_one_frame(std::string_view stack) {
+  take_count(stack);
+  if (stack.find_first_not_of("0123456789.,:-/ \t") == std::string_view::npos) return false;
+  if (std::string_view("=:,").find(stack.back()) != std::string_view::npos) return stack.starts_with("operator");
+  return std::ranges::count(stack, ' ') < 2 || stack.find_first_of("(<[") != std::string_view::npos;
+}
+
+bool recognizes(std::string_view head) {
+  if (head.find('\0') != std::string_view::npos) return false;
+  const bool is_cut = head.size() == Format::kHeadBytes;
+  size_t with_callers = 0;
+  size_t single_frames = 0;
+  size_t others = 0;
+  while (!head.empty()) {
+    const bool is_whole = !is_cut || head.find('\n') != std::string_view::npos;
+    std::string_view line = take_line(head);
+    if (is_blank_or_comment(line)) continue;
+    if (!is_whole) {
+      // One very deep stack, unless it is a minified script.
+      if (has_callers(line) && line.find(";}") == std::string_view::npos &&
+          line.find("){") == std::string_view::npos) {
+        ++with_callers;
+      }
+    } else if (!take_count(line)) {
+      ++others;
+    } else if (!line.empty()) {
+      ++(has_callers(line) ? with_callers : could_be_one_frame(line) ? single_frames : others);
+    }
+  }
+  return with_callers > 0 ? with_callers + single_frames >= others : single_frames > others * 9;
+}
+
+}  // namespace
+
+extern const Format kCollapsedFormat = {
+    .name = "collapsed",
+    .summary = "Collapsed (folded) stacks, with one count a line or two.",
+    .recognizes = recognizes,
+    .read = [](Source& source) { CollapsedReader(source).read(); },
+};
+
+}  // namespace profconv
