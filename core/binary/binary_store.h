@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/binary/binary.h"
+#include "core/model/profile.h"
+
+namespace profconv {
+
+// What a profile says about a module, copied so that a job can use it.
+struct WantedBinary {
+  WantedBinary(const Profile& profile, ModuleId id);
+
+  Module module;  // For its kind and numbers.
+  std::string path;
+  std::string build_id;
+  std::string anchor;
+  std::string os_release;
+  SymbolOptions options;
+  // Those of --binary and --perf-map that may stand in for it although their names differ from its own.
+  std::vector<std::string> stand_ins;
+};
+
+// Why a module's code has no names.
+enum class Absence {
+  kStripped,
+  kNotAFile,
+  kNotFound,
+  kNotElf,
+  kOtherBuildId,
+  kOtherInode,
+  kOtherMachine,
+  kOtherKernel,
+  kHiddenAddresses,
+  kNoAnchor,
+  kNotListed,
+};
+
+struct FoundBinary {
+  std::shared_ptr<const Binary> binary;
+  Absence absence = Absence::kStripped;
+};
+
+// The file that a module was, never one that the profile shows to be another. Reads headers only, and shares
+// what it opens with the whole process. For any thread.
+FoundBinary find_binary(const WantedBinary& wanted);
+
+// The same; null if there is none.
+inline std::shared_ptr<const Binary> find_binary(const Profile& profile, ModuleId id) {
+  return find_binary(WantedBinary(profile, id)).binary;
+}
+
+}  // namespace profconv

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/binary/lazy.h"
+
+namespace profconv {
+
+// The headers of an ELF file of any class and byte order, over its bytes. For any thread.
+class ElfImage {
+ public:
+  struct Section {
+    std::string_view name;
+    uint32_t type = 0;
+    uint64_t flags = 0;
+    uint64_t address = 0;
+    uint64_t size = 0;
+    uint64_t alignment = 0;
+    std::string_view stored;  // Empty if the file does not hold them.
+  };
+  struct Segment {  // A PT_LOAD.
+    uint64_t offset = 0;
+    uint64_t address = 0;
+    uint64_t size = 0;
+    uint64_t alignment = 0;
+    bool is_executable = false;
+  };
+
+  // Null unless `bytes`, which `owner` keeps alive, are an ELF file.
+  static std::shared_ptr<const ElfImage> parse(std::string_view bytes, std::shared_ptr<const void> owner,
+                                               std::string path);
+  // The same for a regular file. One compressed as a whole, as kernel modules are, only if `may_be_packed`.
+  static std::shared_ptr<const ElfImage> open(const std::string& path, bool may_be_packed = false);
+  // The same for bytes compressed with gzip, zstd or xz.
+  static std::shared_ptr<const ElfImage> unpack(std::string_view packed, std::string path);
+
+  std::string_view bytes() const { return bytes_; }
+  const std::string& path() const { return path_; }
+  const std::string& build_id() const { return build_id_; }  // Lower-case hex.
+  uint16_t type() const { return type_; }
+  uint16_t machine() const { return machine_; }
+  bool is_64_bit() const;
+  bool swaps() const;  // Whether its byte order is not ours.
+  // False for a separate debug file.
+  bool holds_code() const { return holds_code_; }
+  bool has_dwarf() const { return section(".debug_info") != nullptr; }
+  bool has_symtab() const { return section(".symtab") != nullptr; }
+
+  const std::vector<Section>& sections() const { return sections_; }
+  // Null unless the file holds its bytes. ".debug_x" also finds ".zdebug_x".
+  const Section* section(std::string_view name) const;
+  // A section's bytes, inflated on first use if they are compressed. Empty if absent or damaged.
+  std::string_view contents(std::string_view name) const;
+
+  // Between positions in the loaded file and link-time addresses.
+  std::optional<uint64_t> address_of(uint64_t file_offset) const;
+  std::optional<uint64_t> file_offset_of(uint64_t address) const;
+  bool is_code(uint64_t address) const;
+
+ private:
+  struct Inflated {
+    std::unique_ptr<char[]> bytes;
+    size_t size = 0;
+  };
+  Inflated inflate(const Section& section) const;
+  void restore_segment_offsets();
+
+  std::string_view bytes_;
+  std::shared_ptr<const void> owner_;
+  std::string path_;
+  std::string build_id_;
+  uint16_t type_ = 0;
+  uint16_t machine_ = 0;
+  bool holds_code_ = true;
+  std::vector<Section> sections_;
+  std::vector<Segment> segments_;  // Executable ones first.
+  std::unique_ptr<Lazy<Inflated>[]> inflated_;
+};
+
+using ElfPointer = std::shared_ptr<const ElfImage>;
+
+std::string to_hex(std::string_view bytes);
+
+// The build id among ELF notes, in hex; empty if there is none.
+std::string build_id_in_notes(std::string_view notes, bool swap = false);
+
+// Older perf versions pad a short id with zeros, and all cut a long one to 20 bytes.
+bool is_same_build_id(std::string_view recorded, std::string_view actual);
+
+}  // namespace profconv

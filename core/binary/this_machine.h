@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "core/binary/elf_image.h"
+
+// What the running kernel says about itself, to tell whether a recording was made on it.
+namespace profconv::this_machine {
+
+const std::string& os_release();
+// In hex; empty if unknown.
+const std::string& kernel_build_id();
+std::string kernel_module_build_id(const std::string& name);
+// This process's own; null if it has none.
+ElfPointer vdso();
+
+// A whole regular file, which may be one of /proc or /sys that cannot be mapped. Empty on failure.
+std::string read_file(const std::string& path);
+
+}  // namespace profconv::this_machine
