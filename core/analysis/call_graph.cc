@@ -17,7 +17,8 @@ class Builder {
     return graph.nodes[key];
   }
 
-  void add_edge(uint32_t caller, uint32_t callee, int64_t cost, int64_t calls) {
+  // Returns its place among the edges.
+  uint32_t add_edge(uint32_t caller, uint32_t callee, int64_t cost, int64_t calls) {
     const auto [place, is_new] =
         edge_places_.try_emplace(uint64_t{caller} << 32 | callee, graph.edges.size());
     if (is_new) graph.edges.push_back({caller, callee});
@@ -25,6 +26,7 @@ class Builder {
     edge.cost += cost;
     // Deep recursion multiplies sample counts, which no check at the source covers.
     if (__builtin_add_overflow(edge.calls, calls, &edge.calls)) edge.calls = INT64_MAX;
+    return place->second;
   }
 
   CallGraph graph;
@@ -68,25 +70,53 @@ void sum_inclusive_costs(CallGraph& graph) {
   }
 }
 
+constexpr uint32_t kNoEdge = UINT32_MAX;
+
+// Charges each edge at its outermost occurrences. `edge_into` is by node.
+void charge_once_per_stack(CallGraph& graph, const CallTree& tree, std::span<const uint32_t> edge_into,
+                           std::span<const int64_t> total) {
+  std::vector<uint32_t> open(graph.edges.size());
+  tree.walk(
+      [&](uint32_t node) {
+        const uint32_t edge = edge_into[node];
+        if (edge != kNoEdge && open[edge]++ == 0) graph.edges[edge].cost += total[node];
+      },
+      [&](uint32_t node) {
+        if (edge_into[node] != kNoEdge) --open[edge_into[node]];
+      });
+}
+
 }  // namespace
 
 CallGraph CallGraph::from_tree(const CallTree& tree, const Weight& weight, Edges edges) {
+  return from_costs(Shape(tree), tree.self_costs(weight), edges, tree.self_costs({weight.event, true}));
+}
+
+CallGraph CallGraph::from_costs(const Shape& shape, std::vector<int64_t> self, Edges edges,
+                                std::vector<int64_t> samples) {
+  const CallTree& tree = shape.tree;
   Builder builder;
-  const std::vector<int64_t> self = tree.self_costs(weight);
-  const std::vector<int64_t> total = tree.total_costs(self);
-  const std::vector<int64_t> samples = tree.total_costs(tree.self_costs({weight.event, true}));
-  const std::vector<bool> is_outermost = tree.outermost_nodes();
   for (uint32_t at = 1; at < tree.size(); ++at) {
-    if (samples[at] == 0 && total[at] == 0 && self[at] == 0) continue;
-    const int64_t inclusive = is_outermost[at] ? total[at] : 0;
-    Node& node = builder.node(tree.key(at));
-    node.self += self[at];
-    node.total += inclusive;
-    if (edges == Edges::kWith && tree.parent(at) != 0) {
-      builder.node(tree.key(tree.parent(at)));
-      builder.add_edge(tree.key(tree.parent(at)), tree.key(at), inclusive, samples[at]);
-    }
+    if (self[at] != 0) builder.node(shape.key(at)).self += self[at];
   }
+  const std::vector<int64_t> total = tree.total_costs(std::move(self));
+  if (!samples.empty()) samples = tree.total_costs(std::move(samples));
+
+  const bool once_per_stack = edges == Edges::kOncePerStack;
+  std::vector<uint32_t> edge_into(once_per_stack ? tree.size() : 0, kNoEdge);
+  for (uint32_t at = 1; at < tree.size(); ++at) {
+    const int64_t calls = samples.empty() ? 0 : samples[at];
+    if ((total[at] == 0 && calls == 0) || shape.key(at) == Shape::kSkipped) continue;
+    const int64_t inclusive = shape.is_outermost[at] ? total[at] : 0;
+    builder.node(shape.key(at)).total += inclusive;
+    if (edges == Edges::kWithout || tree.parent(at) == 0) continue;
+    const uint32_t caller = shape.key(tree.parent(at));
+    if (caller == Shape::kSkipped) continue;
+    builder.node(caller);
+    const uint32_t edge = builder.add_edge(caller, shape.key(at), once_per_stack ? 0 : inclusive, calls);
+    if (once_per_stack) edge_into[at] = edge;
+  }
+  if (once_per_stack) charge_once_per_stack(builder.graph, tree, edge_into, total);
   builder.graph.total = total[0];
   return std::move(builder.graph);
 }

@@ -23,7 +23,24 @@ struct CallGraph {
     // From stacks: the number of samples on the edge, each time it occurs.
     int64_t calls = 0;
   };
-  enum class Edges { kWithout, kWith };
+  enum class Edges {
+    kWithout,
+    kWith,
+    kOncePerStack,  // From stacks, an edge costs as much as the stacks that hold it, as in pprof.
+  };
+  // What all weights of a tree share.
+  struct Shape {
+    static constexpr uint32_t kSkipped = UINT32_MAX;
+
+    explicit Shape(const CallTree& call_tree) : tree(call_tree), is_outermost(tree.outermost_nodes()) {}
+    uint32_t key(uint32_t node) const { return keys.empty() ? tree.key(node) : keys[node]; }
+
+    const CallTree& tree;
+    std::vector<bool> is_outermost;
+    // Optional: by node, a key to count it under instead of the tree's. Along one path, these must be equal
+    // where the tree's are. Only children of the root can be kSkipped.
+    std::vector<uint32_t> keys;
+  };
 
   std::vector<Node> nodes;  // By key. Keys past the end do not occur.
   std::vector<Edge> edges;  // In no order that output may follow.
@@ -31,6 +48,10 @@ struct CallGraph {
   bool has_call_counts = false;
 
   static CallGraph from_tree(const CallTree& tree, const Weight& weight, Edges edges);
+  // From self costs by node. `samples` is the same for sample counts; without it, nodes that cost nothing
+  // are absent and edges have no calls.
+  static CallGraph from_costs(const Shape& shape, std::vector<int64_t> self, Edges edges,
+                              std::vector<int64_t> samples = {});
   // From the rows of graph batches.
   static CallGraph from_graph_rows(const Profile& profile, std::span<const Sample> rows, const TreeKeys& keys,
                                    const Weight& weight);

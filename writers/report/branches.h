@@ -1,0 +1,79 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "writers/report/costs.h"
+
+namespace profconv::report {
+
+enum class Direction { kCallers, kCallees };
+
+// A path of calls from some group: all the places in the call tree where it ends.
+struct Branch {
+  struct Place {
+    uint32_t node;
+    Cost cost;
+  };
+
+  uint32_t group = 0;
+  Cost cost = {};
+  Cost self = {};  // Toward callees only.
+  std::vector<Place> places = {};
+};
+
+// Follows paths through a call tree one step at a time, so that work is spent only on what is shown.
+class Branches {
+ public:
+  enum class Start {
+    kSelf,      // The samples that end in a group.
+    kChildren,  // Those that pass through it, at its outermost call.
+  };
+
+  // `costs` must hold stacks.
+  Branches(const Costs& costs, const Scale& scale);
+
+  // Above all frames.
+  Branch root() const { return {.places = {{0, total(0)}}}; }
+  // A branch for each of `groups`.
+  std::vector<Branch> start(std::span<const uint32_t> groups, Start start) const;
+  // The branches one call further, largest first.
+  std::vector<Branch> step(const Branch& from, Direction direction);
+
+ private:
+  struct Side {
+    std::vector<int64_t> self;
+    std::vector<int64_t> total;
+  };
+
+  Cost self(uint32_t node) const { return {now_.self[node], base_.self.empty() ? 0 : base_.self[node]}; }
+  Cost total(uint32_t node) const { return {now_.total[node], base_.self.empty() ? 0 : base_.total[node]}; }
+
+  const Groups& groups_;
+  const CallGraph::Shape& shape_;
+  Side now_;
+  Side base_;
+  std::vector<uint32_t> slots_;  // By group: its place in the result of the step under way.
+};
+
+// The calls of a call graph, which has no longer paths.
+class Calls {
+ public:
+  struct Call {
+    uint32_t group;  // At the other end.
+    Cost cost;
+    int64_t count;
+  };
+
+  // `sums` must have edges.
+  Calls(const Groups& groups, const Sums& sums);
+  // Largest first.
+  std::vector<Call> of(uint32_t group, Direction direction) const;
+
+ private:
+  const Groups& groups_;
+  std::vector<std::vector<Call>> callers_;
+  std::vector<std::vector<Call>> callees_;
+};
+
+}  // namespace profconv::report

@@ -1,0 +1,187 @@
+// The reports that follow calls.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "writers/report/reports.h"
+
+namespace profconv::report {
+namespace {
+
+// perf's default, in percent.
+constexpr double kThinnestBranch = 0.5;
+constexpr size_t kWidestGuide = 64;
+
+// Adds the lines of a tree to a table, depth first. As in perf, only forks indent: an only child stands
+// right below its parent.
+class TreeLines {
+ public:
+  TreeLines(const Context& context, const Costs& costs, CostTable& table, Direction direction, const Measure& measure)
+      : table_(table), branches_(costs, table.scale()), direction_(direction), measure_(measure),
+        draws_guides_(!context.printer.is_csv()), least_(draws_guides_ ? kThinnestBranch : 0) {
+    if (context.settings.percent_limit != Settings::kUnset) least_ = context.settings.percent_limit;
+    if (context.settings.chain_limit != Settings::kUnset) least_ = context.settings.chain_limit;
+    table.fields.insert(table.fields.begin(), table.depth_field());
+    table.guide = [&table](uint32_t row) { return table.lines[row].guide; };
+  }
+
+  Branches& branches() { return branches_; }
+
+  void add_below(const Branch& top, uint32_t depth, const std::string& margin) {
+    plan(top, depth, margin);
+    while (!pending_.empty()) {
+      Pending next = std::move(pending_.back());
+      pending_.pop_back();
+      Line line{.group = next.branch.group, .depth = next.depth, .guide = std::move(next.guide)};
+      if (direction_ == Direction::kCallees) line.self = next.branch.self;
+      line.*measure_.cost = next.branch.cost;
+      table_.add(std::move(line));
+      plan(next.branch, next.depth + 1, std::move(next.margin));
+    }
+  }
+
+  void add_footer() {
+    if (!has_cut_) return;
+    table_.footer.push_back(fmt::format("Branches below {}% left out; --percent-limit 0 shows all.", least_));
+  }
+
+ private:
+  struct Pending {
+    Branch branch;
+    uint32_t depth;
+    std::string guide;
+    std::string margin;  // Of the lines below it.
+  };
+
+  void plan(const Branch& parent, uint32_t depth, std::string margin) {
+    std::vector<Branch> next = branches_.step(parent, direction_);
+    has_cut_ |= std::erase_if(next, [&](const Branch& b) { return table_.scale().share(b.cost) < least_; }) != 0;
+    if (margin.size() >= kWidestGuide) margin.replace(0, kWidestGuide / 2, "~ ");
+    const bool is_fork = draws_guides_ && next.size() > 1;
+    for (size_t i = next.size(); i-- > 0;) {
+      const bool is_last = i + 1 == next.size();
+      pending_.push_back({std::move(next[i]), depth, is_fork ? margin + (is_last ? "`-" : "|-") : margin,
+                          is_fork ? margin + (is_last ? "  " : "| ") : margin});
+    }
+  }
+
+  CostTable& table_;
+  Branches branches_;
+  Direction direction_;
+  Measure measure_;
+  bool draws_guides_;
+  double least_;
+  bool has_cut_ = false;
+  std::vector<Pending> pending_;
+};
+
+}  // namespace
+
+void add_chains(const Context& context, const Costs& costs, CostTable& table, const Measure& measure) {
+  const bool by_self = measure.cost == kSelf.cost;
+  const Direction direction =
+      context.settings.chain_direction.value_or(by_self ? Direction::kCallers : Direction::kCallees);
+  const bool follows_self = by_self && direction == Direction::kCallers;
+  TreeLines tree(context, costs, table, direction, follows_self ? kSelf : kChildren);
+
+  const std::vector<uint32_t> heads = std::exchange(table.rows, {});
+  std::vector<uint32_t> groups(heads.size());
+  std::ranges::transform(heads, groups.begin(), [&](uint32_t row) { return table.lines[row].group; });
+  const std::vector<Branch> starts =
+      tree.branches().start(groups, follows_self ? Branches::Start::kSelf : Branches::Start::kChildren);
+  std::vector<bool> starts_block(table.lines.size());
+  bool has_chains = false;
+  for (size_t i = 0; i < heads.size(); ++i) {
+    table.rows.push_back(heads[i]);
+    const bool follows_chains = has_chains;
+    tree.add_below(starts[i], 1, "  ");
+    has_chains = table.rows.back() != heads[i];
+    starts_block[heads[i]] = has_chains || follows_chains;
+  }
+  tree.add_footer();
+  table.heading = [starts_block, other = std::move(table.heading)](uint32_t row) -> std::optional<std::string> {
+    if (other && other(row)) return other(row);
+    return row < starts_block.size() && starts_block[row] ? std::optional("") : std::nullopt;
+  };
+}
+
+void write_top_down(Context& context) {
+  const Scale scale = context.choose_scale();
+  const Costs costs = context.take_costs();
+  CostTable table(costs.groups(), scale, context.shows_amounts());
+  constexpr Measure kTotal = {kChildren.name, "Total", kChildren.cost};
+  table.add_measure_fields(kTotal, true);
+  table.add_measure_fields(kSelf, false);
+  table.add_group_fields();
+  TreeLines tree(context, costs, table, Direction::kCallees, kTotal);
+  tree.add_below(tree.branches().root(), 0, "");
+  tree.add_footer();
+  table.limit(std::max<int64_t>(context.settings.row_limit, 0));
+  context.printer.print(table);
+}
+
+void write_call_stacks(Context& context) {
+  const Scale scale = context.choose_scale();
+  Costs costs = context.take_costs();
+  CostTable table(costs.groups(), scale, context.shows_amounts());
+  table.add_all(costs.sum(scale));
+  std::erase_if(table.rows, [&](uint32_t row) { return table.cost(row, kSelf).is_zero(); });
+  table.add_measure_fields(kSelf, true);
+  table.add_group_fields();
+  context.select(table, kSelf, kTerminalBlocks, kThinnestBranch);
+  add_chains(context, costs, table, kSelf);
+  context.printer.print(table);
+}
+
+void write_callers_and_callees(Context& context) {
+  const Scale scale = context.choose_scale();
+  Costs costs = context.take_costs();
+  const Sums sums = costs.sum(scale, CallGraph::Edges::kOncePerStack);
+  CostTable table(costs.groups(), scale, context.shows_amounts());
+  table.add_all(sums);
+
+  struct Role {
+    std::string_view name;
+    uint32_t head;
+    bool starts_block = false;
+  };
+  std::vector<Role> roles(table.lines.size(), {"function", 0});
+  const size_t last_column = costs.groups().columns().size() - 1;
+  table.fields = {Field::text("function", "", [&](uint32_t row) {
+                    return costs.groups().cell(table.lines[roles[row].head].group, last_column).text;
+                  }),
+                  Field::text("role", "", [&](uint32_t row) { return std::string(roles[row].name); })};
+  for (Field& field : table.fields) field.order = nullptr;
+  table.add_measure_fields(kChildren, true);
+  table.add_measure_fields(kSelf, false);
+  if (context.is_graph) table.fields.push_back(table.calls_field());
+  table.add_group_fields();
+  table.fields.back().tone = [&](uint32_t row) { return roles[row].head == row ? Tone::kBold : Tone::kPlain; };
+  table.guide = [&](uint32_t row) { return roles[row].head == row ? "" : "    "; };
+  table.heading = [&](uint32_t row) { return roles[row].starts_block ? std::optional("") : std::nullopt; };
+  table.header.emplace_back("Callers stand above each function, and callees below it.");
+  context.select(table, kChildren, kTerminalBlocks);
+
+  const Calls calls(costs.groups(), sums);
+  for (const uint32_t head : std::exchange(table.rows, {})) {
+    const auto add_calls = [&](Direction direction, std::string_view role) {
+      for (const Calls::Call& call : calls.of(table.lines[head].group, direction)) {
+        if (scale.share(call.cost) < context.settings.percent_limit) continue;
+        table.add({.group = call.group, .children = call.cost, .calls = call.count});
+        roles.push_back({role, head});
+      }
+    };
+    const size_t first = table.rows.size();
+    roles[head].head = head;
+    add_calls(Direction::kCallers, "caller");
+    // The heaviest caller stands next to the function, as in gprof.
+    std::reverse(table.rows.begin() + first, table.rows.end());
+    table.rows.push_back(head);
+    add_calls(Direction::kCallees, "callee");
+    roles[table.rows[first]].starts_block = true;
+  }
+  context.printer.print(table);
+}
+
+}  // namespace profconv::report

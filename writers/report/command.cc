@@ -1,0 +1,190 @@
+// The command line of `report`, in perf's, VTune's and pprof's words.
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "core/base/error.h"
+#include "core/io/csv.h"
+#include "core/pipeline/verb.h"
+#include "writers/report/stage.h"
+
+namespace profconv {
+namespace report {
+namespace {
+
+std::vector<std::string> split_list(const std::string& list) { return absl::StrSplit(list, ','); }
+
+bool is_file(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+
+// What perf's -g takes, such as "graph,0.5,caller". Returns false, and changes nothing, for anything else.
+bool apply_chain_style(const std::string& style, Settings& settings) {
+  Settings changed = settings;
+  for (const std::string& word : split_list(style)) {
+    if (word == "none") {
+      changed.shows_chains = false;
+    } else if (word == "caller" || word == "callee") {
+      // perf names the end that comes first.
+      changed.chain_direction = word == "caller" ? Direction::kCallees : Direction::kCallers;
+    } else if (double limit = 0; absl::SimpleAtod(word, &limit) && limit >= 0) {
+      changed.chain_limit = limit;
+    } else if (word != "graph" && word != "function" && word != "percent") {
+      return false;
+    }
+  }
+  settings = std::move(changed);
+  return true;
+}
+
+class ReportCommand final : public Command {
+ public:
+  void declare(Options& options) override {
+    settings_.weight.declare(options);
+    declare_columns(options);
+    declare_rows(options);
+    declare_output(options);
+    options.text("--baseline", "PATH", baseline_, "Compare with this profile, largest change first.");
+    options.text("--compare", "PATH", compared_, "The profile to compare with the baseline.");
+    options.choice("--inline-mode", hides_inlines_, {{"on", false}, {"off", true}}, "off is the same as --no-inline.");
+  }
+
+  void prepare(Request& request) override {
+    take_operands(request.inputs);
+    request.no_inline |= hides_inlines_;
+    if (!output_.empty()) request.output = output_;
+    if (is_interactive_) request.replaced_by = "browse";
+    if (!compared_.empty()) request.inputs.push_back(compared_);
+    if (!baseline_.empty()) {
+      if (request.inputs.empty()) request.inputs.emplace_back(isatty(STDIN_FILENO) != 0 ? "perf.data" : "-");
+      request.inputs.insert(request.inputs.begin(), baseline_);
+      request.preceded_by = {"diff"};
+    } else if (!compared_.empty()) {
+      throw Error::usage("--compare needs a --baseline");
+    }
+    if (format_ == Format::kCsv || (format_ == Format::kUnset && (!delimiter_.empty() || request.output.ends_with(".csv")))) {
+      settings_.csv_delimiter = parse_csv_delimiter(delimiter_.empty() ? "," : delimiter_);
+    }
+    fit_settings_to_report();
+  }
+
+  void build(Chain& chain) override { chain.stages.push_back(make_report_stage(*report_, settings_, chain.output)); }
+
+ private:
+  enum class Format { kUnset, kText, kCsv };
+
+  void declare_columns(Options& options) {
+    options.text("-s,--sort,--group-by", "COLUMNS", grouping_,
+                 "Make a row of each value of these: comm, pid, tid, cpu, dso, symbol, file, srcline, address, a label.");
+    const auto children = [&](const char* names, bool is_wanted, const char* help) {
+      options.add({names, "", help, {}, [this, is_wanted](const std::string&) {
+                     settings_.shows_children = settings_.sorts_by_children = is_wanted;
+                   }});
+    };
+    children("--children,--cum", true, "Sort by Children, the cost with all that a function calls.");
+    children("--no-children", false, "Leave Children out.");
+    options.flag("-n,--show-nr-samples", settings_.shows_samples, "Add a column with the number of samples.");
+    options.flag("-g,--call-graph", settings_.shows_chains, "Show the callers under each row; with --children, the callees.");
+    options.add({"--function,--source-object", "NAME", "The functions that source lists; may be a glob.", {},
+                 [this](const std::string& name) {
+                   constexpr std::string_view kPrefix = "function=";
+                   settings_.function = name.substr(name.starts_with(kPrefix) ? kPrefix.size() : 0);
+                 }});
+  }
+
+  void declare_rows(Options& options) {
+    const auto order = [&](const char* name, bool is_descending, const char* help) {
+      options.add({name, "COLUMNS", help, {}, [this, is_descending](const std::string& list) {
+                     for (const std::string& field : split_list(list)) settings_.sort_keys.push_back({field, is_descending});
+                   }});
+    };
+    order("--sort-asc", false, "Sort by these columns, named as in CSV, smallest first.");
+    order("--sort-desc", true, "Sort by these columns, largest first.");
+    options.integer("--limit", "N", settings_.row_limit, "Show N rows; 0 shows all. A terminal gets a screenful.");
+    options.number("--percent-limit", "PERCENT", settings_.percent_limit, "Leave out rows and branches below this share.");
+    options.number("--cumulative-threshold-percent", "PERCENT", settings_.cumulative_limit,
+                   "Stop once the rows' Self adds up to this share.");
+  }
+
+  void declare_output(Options& options) {
+    options.choice("--format", format_, {{"text", Format::kText}, {"csv", Format::kCsv}},
+                   "Text for people, or CSV with exact numbers and whole names.");
+    options.text("-t,--field-separator,--csv-delimiter", "CHAR", delimiter_,
+                 "Write CSV with this character, or comma, semicolon, colon or tab.");
+    options.text("--report-output", "FILE", output_, "The same as -o.");
+    options.flag("--tui", is_interactive_, "Open the browser instead.");
+    options.add({"--stdio", "", "Print the report, which is the default.", {}, [this](const std::string&) {
+                   is_interactive_ = false;
+                 }});
+  }
+
+  void take_operands(std::vector<std::string>& operands) {
+    if (settings_.shows_chains) {
+      std::erase_if(operands, [&](const std::string& word) { return !is_file(word) && apply_chain_style(word, settings_); });
+    }
+    // -i may have put an input before the name.
+    const auto name = std::ranges::find_if(operands, [&](const std::string& word) {
+      return find_report(word) != nullptr && (&word == operands.data() || !is_file(word));
+    });
+    if (name != operands.end()) {
+      report_ = find_report(*name);
+      operands.erase(name);
+    } else if (operands.size() > 1 && !is_file(operands.front()) && operands.front() != "-" &&
+               operands.front().find_first_of("./") == std::string::npos) {
+      std::string names;
+      for (const Report& report : all_reports()) names.append(names.empty() ? "" : ", ").append(report.name);
+      throw Error::usage(fmt::format("'{}' is neither a file nor a report; the reports are {}", operands.front(), names));
+    }
+  }
+
+  void fit_settings_to_report() {
+    const auto refuse_if = [&](bool is_misplaced, std::string_view option) {
+      if (is_misplaced) throw Error::usage(fmt::format("the report {} does not take {}", report_->name, option));
+    };
+    refuse_if(!grouping_.empty() && report_->grouping.empty(), "--sort or --group-by");
+    refuse_if(!settings_.sort_keys.empty() && !report_->is_sortable, "--sort-asc or --sort-desc");
+    refuse_if(!settings_.function.empty() && !report_->needs_lines, "--function; --symbols and --focus filter any report");
+    refuse_if(settings_.shows_chains && report_->basis != Report::Basis::kFunctions, "-g");
+    refuse_if(settings_.chain_direction == Direction::kCallees && !settings_.shows_children, "-g caller with --no-children");
+    if (!report_->grouping.empty()) settings_.columns = parse_grouping(grouping_.empty() ? report_->grouping : grouping_);
+    if (settings_.weight.event.empty()) settings_.weight.event = report_->event;
+  }
+
+  const Report* report_ = &all_reports().front();
+  Settings settings_;
+  std::string grouping_;
+  Format format_ = Format::kUnset;
+  std::string delimiter_;
+  std::string output_;
+  std::string baseline_;
+  std::string compared_;
+  bool hides_inlines_ = false;
+  bool is_interactive_ = false;
+};
+
+}  // namespace
+}  // namespace report
+
+extern const Verb kReport = {
+    .name = "report",
+    .kind = Verb::Kind::kView,
+    .summary = "Print where the cost is, as text or CSV.",
+    .description =
+        "NAME is hotspots (the default: Self and Children per function), top (pprof's columns), top-down (the "
+        "call tree), callstacks (the stacks under each hot function), gprof-cc (callers and callees), source "
+        "(cost per line), summary, hw-events (a column per event), sfdump (samples beside counts), perf (per "
+        "module), perf-detail (per function within its module), wait-time (time off the CPU), sleep-analysis "
+        "(idle states) or frequency-analysis.",
+    .examples =
+        "profconv report perf.data\n"
+        "profconv report top-down --percent-limit 2 cpu.pb.gz\n"
+        "profconv report --sort comm,dso --format csv perf.data\n"
+        "profconv report --baseline old.data --compare new.data",
+    .operands = "[NAME] [INPUT...]",
+    .suffix = ".txt",
+    .takes_filter_options = true,
+    .make = make_command<report::ReportCommand>,
+};
+
+}  // namespace profconv

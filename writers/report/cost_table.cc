@@ -1,0 +1,184 @@
+#include "writers/report/cost_table.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/model/units.h"
+
+namespace profconv::report {
+namespace {
+
+std::string title_of(const Column& column) {
+  switch (column.kind) {
+    case Column::Kind::kComm:
+      return "Command";
+    case Column::Kind::kPid:
+      return "PID";
+    case Column::Kind::kTid:
+      return "TID";
+    case Column::Kind::kCpu:
+      return "CPU";
+    case Column::Kind::kSymbol:
+      return "Function";
+    case Column::Kind::kDso:
+      return "Module";
+    case Column::Kind::kFile:
+      return "File";
+    case Column::Kind::kLine:
+    case Column::Kind::kSrcline:
+      return "Line";
+    case Column::Kind::kAddress:
+      return "Offset";
+    default:
+      return column.name;
+  }
+}
+
+bool has_modules(const Groups& groups) {
+  for (uint32_t group = 0; group < groups.size(); ++group) {
+    if (!groups.dso(group).empty() && groups.dso(group) != "[unknown]") return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+CostTable::CostTable(const Groups& groups, Scale scale, bool shows_amounts)
+    : groups_(groups), scale_(std::move(scale)), shows_amounts_(shows_amounts) {
+  header = {scale_.describe(), scale_.compares()
+                                   ? "Changes in percent are shares of the first total, after any filter."
+                                   : "Percentages are shares of this total, after any filter."};
+}
+
+uint32_t CostTable::add(Line line) {
+  rows.push_back(lines.size());
+  lines.push_back(std::move(line));
+  return rows.back();
+}
+
+void CostTable::add_all(const Sums& sums) {
+  for (uint32_t group = 0; group < groups_.size(); ++group) {
+    if (sums.self(group).is_zero() && sums.children(group).is_zero()) continue;
+    add({.group = group, .self = sums.self(group), .children = sums.children(group), .calls = sums.now.node(group).calls});
+  }
+}
+
+Field CostTable::side_amount(const Measure& measure, std::string name, std::string title, int64_t Cost::*side) const {
+  const auto value = [this, measure, side](uint32_t row) -> std::optional<int64_t> {
+    if (!(lines[row].*measure.cost)) return std::nullopt;
+    return cost(row, measure).*side;
+  };
+  return Field::amount(std::move(name), shows_amounts_ ? std::move(title) : "", value, scale_.unit);
+}
+
+Field CostTable::side_share(const Measure& measure, std::string name, std::string title, int64_t Cost::*side) const {
+  return Field::share(std::move(name), std::move(title), [this, measure, side](uint32_t row) -> std::optional<double> {
+    if (!(lines[row].*measure.cost)) return std::nullopt;
+    return percent(cost(row, measure).*side, scale_.total.*side);
+  });
+}
+
+Field CostTable::amount_field(const Measure& measure) const {
+  return side_amount(measure, std::string(measure.name), std::string(measure.title), &Cost::now);
+}
+
+Field CostTable::share_field(const Measure& measure) const {
+  return side_share(measure, fmt::format("{}_percent", measure.name), fmt::format("{}%", measure.title), &Cost::now);
+}
+
+void CostTable::add_measure_fields(const Measure& measure, bool is_main) {
+  if (scale_.compares()) return add_comparison_fields(measure, is_main);
+  fields.push_back(share_field(measure));
+  fields.push_back(amount_field(measure));
+  fields.back().is_expendable = !is_main;
+}
+
+void CostTable::add_comparison_fields(const Measure& measure, bool is_main) {
+  const std::string name(measure.name);
+  const std::string title(measure.title);
+  const auto change = [this, measure](uint32_t row) { return cost(row, measure).change(); };
+  const auto amount = [this, measure](uint32_t row) -> std::optional<int64_t> {
+    if (!(lines[row].*measure.cost)) return std::nullopt;
+    return cost(row, measure).change();
+  };
+  const auto share = [this, amount](uint32_t row) -> std::optional<double> {
+    if (!amount(row)) return std::nullopt;
+    return percent(*amount(row), scale_.total.base);
+  };
+  const auto title_if = [](bool is_shown, const std::string& text) { return is_shown ? text : ""; };
+  const bool with_shares = is_main && !shows_amounts_;
+  fields.push_back(side_amount(measure, "baseline_" + name, title_if(is_main, "Base " + title), &Cost::base));
+  fields.push_back(side_share(measure, "baseline_" + name + "_percent", title_if(with_shares, "Base " + title + "%"), &Cost::base));
+  fields.push_back(side_amount(measure, name, title_if(is_main, "New " + title), &Cost::now));
+  fields.push_back(side_share(measure, name + "_percent", title_if(with_shares, "New " + title + "%"), &Cost::now));
+  fields.push_back(Field::change(
+      Field::amount(name + "_change", title_if(is_main && shows_amounts_, "Change"), amount, scale_.unit), change));
+  fields.back().is_expendable = true;
+  fields.push_back(Field::change(Field::share(name + "_change_percent", is_main ? "Change%" : title + "+-", share), change));
+  fields.back().is_expendable = !is_main;
+}
+
+Field CostTable::calls_field() const {
+  return Field::amount("calls", "Calls", [this](uint32_t row) { return lines[row].calls; });
+}
+
+Field CostTable::depth_field() const {
+  return Field::amount("depth", "", [this](uint32_t row) { return lines[row].depth; });
+}
+
+void CostTable::add_group_fields() {
+  const std::vector<Column>& columns = groups_.columns();
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const auto cell = [this, i](uint32_t row) -> const Cell& { return groups_.cell(lines[row].group, i); };
+    const bool says_nothing = columns[i].kind == Column::Kind::kDso && i + 1 < columns.size() && !has_modules(groups_);
+    fields.push_back({.name = columns[i].name,
+                      .title = says_nothing ? "" : title_of(columns[i]),
+                      .kind = columns[i].kind == Column::Kind::kSymbol ? Field::Kind::kName : Field::Kind::kText,
+                      .shown = [this, i](uint32_t row) { return groups_.label(lines[row].group, i); },
+                      .exact = [cell](uint32_t row) { return cell(row).text; },
+                      .order = [cell](uint32_t a, uint32_t b) { return compare_cells(cell(a), cell(b)); }});
+  }
+}
+
+void CostTable::rank(const Measure& measure) {
+  struct Entry {
+    int64_t first;
+    int64_t second;
+    uint32_t group;
+    uint32_t row;
+  };
+  const Measure& other = measure.cost == kSelf.cost ? kChildren : kSelf;
+  std::vector<Entry> entries;
+  entries.reserve(rows.size());
+  for (const uint32_t row : rows) {
+    entries.push_back({cost(row, measure).rank(), cost(row, other).rank(), lines[row].group, row});
+  }
+  std::sort(entries.begin(), entries.end(), [&](const Entry& a, const Entry& b) {
+    if (a.first != b.first) return a.first > b.first;
+    if (a.second != b.second) return a.second > b.second;
+    return groups_.compare(a.group, b.group) < 0;
+  });
+  std::ranges::transform(entries, rows.begin(), &Entry::row);
+}
+
+void CostTable::cut_below(const Measure& measure, double least) {
+  const int64_t whole = scale_.compares() && scale_.total.base != 0 ? scale_.total.base : scale_.total.now;
+  const size_t dropped =
+      std::erase_if(rows, [&](uint32_t row) { return std::abs(percent(cost(row, measure).rank(), whole)) < least; });
+  if (dropped != 0) footer.push_back(fmt::format("{} below {}% left out.", human_value(dropped, {}), least));
+}
+
+void CostTable::cut_at_sum(double enough) {
+  long double whole = 0;
+  for (const Line& line : lines) whole += line.self.value_or(Cost{}).rank();
+  long double sum = 0;
+  size_t kept = 0;
+  while (kept < rows.size() && 100 * sum < enough * whole) sum += cost(rows[kept++], kSelf).rank();
+  if (kept == rows.size()) return;
+  footer.push_back(fmt::format("{} after the first {}% left out.", human_value(rows.size() - kept, {}), enough));
+  rows.resize(kept);
+}
+
+}  // namespace profconv::report

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+
+#include "writers/report/costs.h"
+#include "writers/report/table.h"
+
+namespace profconv::report {
+
+// A row of costs. What it lacks stays blank.
+struct Line {
+  uint32_t group = 0;
+  uint32_t depth = 0;
+  std::optional<Cost> self = {};
+  std::optional<Cost> children = {};
+  std::optional<int64_t> calls = {};
+  std::string guide = {};
+};
+
+// One of the costs of a line.
+struct Measure {
+  std::string_view name;
+  std::string_view title;
+  std::optional<Cost> Line::*cost;
+};
+
+constexpr Measure kSelf = {"self", "Self", &Line::self};
+constexpr Measure kChildren = {"children", "Children", &Line::children};
+
+// A table of groups and their costs. A row's number is its place in `lines`.
+class CostTable : public Table {
+ public:
+  CostTable(const Groups& groups, Scale scale, bool shows_amounts);
+  // The fields refer to this object.
+  CostTable(const CostTable&) = delete;
+  CostTable& operator=(const CostTable&) = delete;
+
+  const Groups& groups() const { return groups_; }
+  const Scale& scale() const { return scale_; }
+  Cost cost(uint32_t row, const Measure& measure) const { return (lines[row].*measure.cost).value_or(Cost{}); }
+
+  // Appends a row.
+  uint32_t add(Line line);
+  // A row for each group that has a cost.
+  void add_all(const Sums& sums);
+
+  // The amount and the share; in a comparison, of both sides and the change. Text has room for all of these
+  // only for the main measure.
+  void add_measure_fields(const Measure& measure, bool is_main);
+  Field amount_field(const Measure& measure) const;
+  Field share_field(const Measure& measure) const;
+  Field calls_field() const;
+  Field depth_field() const;
+  void add_group_fields();
+
+  // Largest first; in a comparison, by change.
+  void rank(const Measure& measure);
+  // Drops the rows below `percent`.
+  void cut_below(const Measure& measure, double percent);
+  // Keeps rows until their self costs reach `percent` of those of all.
+  void cut_at_sum(double percent);
+
+  std::deque<Line> lines;
+
+ private:
+  Field side_amount(const Measure& measure, std::string name, std::string title, int64_t Cost::*side) const;
+  Field side_share(const Measure& measure, std::string name, std::string title, int64_t Cost::*side) const;
+  void add_comparison_fields(const Measure& measure, bool is_main);
+
+  const Groups& groups_;
+  Scale scale_;
+  bool shows_amounts_;
+};
+
+}  // namespace profconv::report

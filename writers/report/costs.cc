@@ -1,0 +1,98 @@
+#include "writers/report/costs.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/model/units.h"
+
+namespace profconv::report {
+namespace {
+
+bool is_edge(const Profile& profile, const Sample& row) { return profile.parent(row.stack) != StackId::kEmpty; }
+
+}  // namespace
+
+int64_t Cost::change() const {
+  int64_t difference = 0;
+  if (__builtin_sub_overflow(now, base, &difference)) return now > base ? INT64_MAX : -INT64_MAX;
+  return std::max(difference, -INT64_MAX);
+}
+
+Scale::Scale(const Profile& profile, const WeightOptions::Choice& choice, std::span<const Sample> rows,
+             std::optional<ThreadId> only_thread, bool is_graph)
+    : weight(choice.weight),
+      baseline(choice.baseline),
+      thread(only_thread),
+      event_name(profile.event(weight.event).name),
+      unit(weight.shown_as(profile)) {
+  const Weight count{weight.event, true};
+  for (const Sample& row : rows) {
+    if (!counts(row) || (is_graph && is_edge(profile, row))) continue;
+    total += {weight.of(row), baseline ? baseline->of(row) : 0};
+    samples += count.of(row);
+  }
+  if (!profile.event(weight.event).is_sampled || is_graph) samples = 0;
+}
+
+double Scale::share(const Cost& cost) const {
+  return std::max(std::abs(percent(cost.now, total.now)), std::abs(percent(cost.base, total.base)));
+}
+
+std::string Scale::describe() const {
+  const auto amount = [&](int64_t value) {
+    return human_value(value, unit) + (weight.counts_samples ? " samples" : "");
+  };
+  if (compares()) {
+    return fmt::format("{}: from {} to {} ({:+.2f}%)", event_name, amount(total.base), amount(total.now),
+                       percent(total.change(), total.base));
+  }
+  const std::string text = fmt::format("{}: {}", event_name, amount(total.now));
+  if (samples == 0 || samples == total.now) return text;
+  return fmt::format("{} in {} sample{}", text, human_value(samples, {}), samples == 1 ? "" : "s");
+}
+
+Costs::Costs(Profile& profile, std::vector<Sample> rows, bool is_graph, std::vector<Column> columns, Reach reach)
+    : profile_(profile), rows_(std::move(rows)), groups_(profile, std::move(columns)) {
+  if (reach == Reach::kLeaves) {
+    if (is_graph) std::erase_if(rows_, [&](const Sample& row) { return is_edge(profile, row); });
+    for (Sample& row : rows_) row.stack = profile.add_stack(StackId::kEmpty, profile.leaf(row.stack));
+  } else if (is_graph) {
+    return;
+  }
+  shape_.emplace(tree_.emplace(profile, rows_, groups_.tree_keys()));
+  if (groups_.has_sample_part()) join_roots_and_frames();
+}
+
+void Costs::join_roots_and_frames() {
+  std::vector<uint32_t> roots(tree_->size());
+  shape_->keys.assign(tree_->size(), CallGraph::Shape::kSkipped);
+  for (uint32_t node = 1; node < tree_->size(); ++node) {
+    const uint32_t parent = tree_->parent(node);
+    roots[node] = parent == 0 ? tree_->key(node) : roots[parent];
+    if (parent != 0) shape_->keys[node] = groups_.join(roots[node], tree_->key(node));
+  }
+}
+
+std::vector<int64_t> Costs::self_by_node(const Scale& scale, const Weight& weight) const {
+  std::vector<int64_t> self(tree_->size());
+  for (size_t i = 0; i < rows_.size(); ++i) {
+    if (scale.counts(rows_[i])) self[tree_->node_of_row(i)] += weight.of(rows_[i]);
+  }
+  return self;
+}
+
+Sums Costs::sum(const Scale& scale, CallGraph::Edges edges) {
+  std::vector<Sample> of_thread;
+  if (!shape_ && scale.thread) {
+    std::ranges::copy_if(rows_, std::back_inserter(of_thread), [&](const Sample& row) { return scale.counts(row); });
+  }
+  const auto sum_side = [&](const Weight& weight) {
+    if (shape_) return CallGraph::from_costs(*shape_, self_by_node(scale, weight), edges);
+    return CallGraph::from_graph_rows(profile_, scale.thread ? of_thread : rows_, groups_.tree_keys(), weight);
+  };
+  return {sum_side(scale.weight), scale.baseline ? sum_side(*scale.baseline) : CallGraph{}};
+}
+
+}  // namespace profconv::report

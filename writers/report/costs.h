@@ -1,0 +1,87 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/analysis/call_graph.h"
+#include "writers/report/groups.h"
+
+namespace profconv::report {
+
+// A cost on both sides of a comparison. Outside one, the base is 0.
+struct Cost {
+  int64_t now = 0;
+  int64_t base = 0;
+
+  Cost& operator+=(const Cost& other) {
+    now += other.now;
+    base += other.base;
+    return *this;
+  }
+  bool is_zero() const { return now == 0 && base == 0; }
+  int64_t change() const;
+  // What rows are ranked by: the cost, or in a comparison its change, whatever the sign.
+  int64_t rank() const { return std::abs(change()); }
+};
+
+// What is measured, and what it adds up to.
+struct Scale {
+  // `rows` may be those of a call graph. With a thread, only its rows count.
+  Scale(const Profile& profile, const WeightOptions::Choice& choice, std::span<const Sample> rows,
+        std::optional<ThreadId> only_thread = std::nullopt, bool is_graph = false);
+
+  bool compares() const { return baseline.has_value(); }
+  bool counts(const Sample& row) const { return !thread || row.thread == *thread; }
+  // In percent, on the side where it is larger.
+  double share(const Cost& cost) const;
+  // The event and its totals, in words.
+  std::string describe() const;
+
+  Weight weight;
+  std::optional<Weight> baseline;
+  std::optional<ThreadId> thread;
+  std::string event_name;
+  Event unit;
+  Cost total;
+  int64_t samples = 0;  // 0 where the event is not sampled.
+};
+
+// Costs by group.
+struct Sums {
+  CallGraph now;
+  CallGraph base;
+
+  Cost self(uint32_t group) const { return {now.node(group).self, base.node(group).self}; }
+  Cost children(uint32_t group) const { return {now.node(group).total, base.node(group).total}; }
+};
+
+// Rows of samples, grouped once and then summed under any scale.
+class Costs {
+ public:
+  enum class Reach { kLeaves, kCallers };
+
+  // A call graph can reach callers only if no column is of the sample.
+  Costs(Profile& profile, std::vector<Sample> rows, bool is_graph, std::vector<Column> columns, Reach reach);
+  Costs(const Costs&) = delete;
+  Costs& operator=(const Costs&) = delete;
+
+  const Groups& groups() const { return groups_; }
+  std::span<const Sample> rows() const { return rows_; }
+  // Null for a call graph.
+  const CallGraph::Shape* shape() const { return shape_ ? &*shape_ : nullptr; }
+
+  Sums sum(const Scale& scale, CallGraph::Edges edges = CallGraph::Edges::kWithout);
+  std::vector<int64_t> self_by_node(const Scale& scale, const Weight& weight) const;
+
+ private:
+  void join_roots_and_frames();
+
+  Profile& profile_;
+  std::vector<Sample> rows_;
+  Groups groups_;
+  std::optional<CallTree> tree_;
+  std::optional<CallGraph::Shape> shape_;
+};
+
+}  // namespace profconv::report

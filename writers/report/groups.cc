@@ -1,0 +1,193 @@
+#include "writers/report/groups.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/strings/str_split.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/analysis/shown_functions.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+namespace profconv::report {
+namespace {
+
+using Kind = Column::Kind;
+
+std::string joined_texts(const std::vector<Cell>& cells) {
+  std::string joined;
+  for (const Cell& cell : cells) joined.append(std::to_string(cell.text.size())).append(1, ':').append(cell.text);
+  return joined;
+}
+
+// What tells a function from others of its name in its module.
+auto identity(const Profile& profile, FunctionId id) {
+  const Function function = profile.function(id);
+  return std::tuple(profile.text(function.file), function.start_line, profile.text(function.system_name),
+                    function.ordinal);
+}
+
+bool is_comparison(const Profile& profile) {
+  for (uint32_t i = 0; i < profile.event_count(); ++i) {
+    if (profile.event(EventId{i}).is_baseline) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::vector<Column> parse_grouping(std::string_view names) {
+  std::vector<Column> columns;
+  for (const std::string& name : std::vector<std::string>(absl::StrSplit(std::string(names), ','))) {
+    const Column column = Column::parse(name);
+    if ((column.kind >= Kind::kTime && column.kind <= Kind::kPeriod) || column.kind == Kind::kStack) {
+      throw Error::usage(
+          fmt::format("reports cannot group by {}; the choices are comm, pid, tid, cpu, dso, symbol, file, "
+                      "line, srcline, address and labels",
+                      name));
+    }
+    if (std::ranges::find(columns, column.name, &Column::name) == columns.end()) columns.push_back(column);
+  }
+  std::ranges::stable_partition(columns, [](const Column& column) { return column.kind != Kind::kSymbol; });
+  return columns;
+}
+
+std::weak_ordering compare_cells(const Cell& a, const Cell& b) {
+  return std::tie(a.number, a.text) <=> std::tie(b.number, b.text);
+}
+
+struct Groups::Indexes {
+  explicit Indexes(Profile& profile) : shown(profile, false) {}
+
+  ShownFunctions shown;
+  IdMap<FunctionId, uint32_t> part_by_function;
+  absl::flat_hash_map<std::string, uint32_t> part_by_text;
+  absl::flat_hash_map<std::pair<uint32_t, std::tuple<std::string_view, uint32_t, std::string_view, uint32_t>>,
+                      uint32_t>
+      namesakes;
+  absl::flat_hash_map<std::tuple<ThreadId, LabelSetId, int32_t>, uint32_t> part_by_sample;
+  absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint32_t> joined;
+};
+
+Groups::Groups(Profile& profile, std::vector<Column> columns)
+    : profile_(profile), columns_(std::move(columns)), indexes_(std::make_unique<Indexes>(profile)) {
+  Part nothing{std::vector<Cell>(columns_.size())};
+  int naming_columns = 0;
+  for (const Column& column : columns_) {
+    column.check(profile);
+    const bool names_function = column.kind == Kind::kSymbol || column.kind == Kind::kDso;
+    naming_columns += names_function ? 1 : 0;
+    has_sample_part_ |= !column.is_of_frame();
+    follows_function_ &= names_function || !column.is_of_frame();
+  }
+  // A rebuilt program compares by names alone.
+  keeps_namesakes_apart_ = naming_columns == 2 && !is_comparison(profile);
+  nothing.cells.back().text = "[all]";
+  nothing.is_ever_called = true;
+  add_part(std::move(nothing), true);
+}
+
+Groups::~Groups() = default;
+
+TreeKeys Groups::tree_keys() {
+  TreeKeys keys{[this](LocationId location, size_t depth) { return of_frame(location, depth); }};
+  if (has_sample_part_) keys.root = [this](const Sample& row) { return of_sample(row); };
+  return keys;
+}
+
+uint32_t Groups::add_part(Part part, bool is_of_frame) {
+  const uint32_t index = parts_.size();
+  part.group = groups_.size();
+  parts_.push_back(std::move(part));
+  groups_.push_back(is_of_frame ? Group{0, index} : Group{index, 0});
+  return index;
+}
+
+uint32_t Groups::add_frame_part(LocationId location, size_t depth) {
+  Part part{std::vector<Cell>(columns_.size())};
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    if (columns_[i].is_of_frame()) part.cells[i] = cell_of(profile_, columns_[i], location, depth);
+  }
+  part.function = indexes_->shown(profile_.frames(location)[depth].function);
+  part.dso = profile_.dso(profile_.location(location).module);
+
+  const auto [place, is_new] = indexes_->part_by_text.try_emplace(joined_texts(part.cells), parts_.size());
+  if (is_new) return add_part(std::move(part), true);
+  Part& first = parts_[place->second];
+  if (first.dso != part.dso) first.dso = {};
+  const auto own_identity = identity(profile_, part.function);
+  if (!keeps_namesakes_apart_ || own_identity == identity(profile_, first.function)) return place->second;
+  first.has_namesake = part.has_namesake = true;
+  uint32_t& namesake = indexes_->namesakes[{place->second, own_identity}];
+  if (namesake == 0) namesake = add_part(std::move(part), true);
+  return namesake;
+}
+
+uint32_t Groups::of_frame(LocationId location, size_t depth) {
+  const Location entry = profile_.location(location);
+  const FunctionId function = entry.frames[depth].function;
+  uint32_t part = 0;
+  if (follows_function_ && profile_.function(function).module == entry.module) {
+    uint32_t& known = indexes_->part_by_function[indexes_->shown(function)];
+    if (known == 0) known = add_frame_part(location, depth);
+    part = known;
+  } else {
+    part = add_frame_part(location, depth);
+  }
+  parts_[part].is_ever_called |= depth == 0;
+  return parts_[part].group;
+}
+
+uint32_t Groups::of_sample(const Sample& row) {
+  uint32_t& known = indexes_->part_by_sample[{row.thread, row.labels, row.cpu}];
+  if (known == 0) {
+    Part part{std::vector<Cell>(columns_.size())};
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      if (!columns_[i].is_of_frame()) part.cells[i] = cell_of(profile_, columns_[i], row);
+    }
+    uint32_t& same_text = indexes_->part_by_text["sample " + joined_texts(part.cells)];
+    if (same_text == 0) same_text = add_part(std::move(part), false);
+    known = same_text;
+  }
+  return parts_[known].group;
+}
+
+uint32_t Groups::join(uint32_t root, uint32_t frame) {
+  const auto [place, is_new] = indexes_->joined.try_emplace({root, frame}, groups_.size());
+  if (is_new) groups_.push_back({groups_[root].sample_part, groups_[frame].frame_part});
+  return place->second;
+}
+
+const Cell& Groups::cell(uint32_t group, size_t column) const {
+  return (columns_[column].is_of_frame() ? frame_part(group) : parts_[groups_[group].sample_part]).cells[column];
+}
+
+std::string Groups::label(uint32_t group, size_t column) const {
+  std::string text = cell(group, column).text;
+  if (text.empty()) return "?";
+  if (columns_[column].kind != Kind::kSymbol) return text;
+  const Part& part = frame_part(group);
+  if (part.has_namesake) {
+    const auto [file, line, system_name, ordinal] = identity(profile_, part.function);
+    if (line != 0) {
+      text += fmt::format(" ({}:{})", base_name(file), line);
+    } else if (!file.empty()) {
+      text += fmt::format(" ({})", base_name(file));
+    }
+  }
+  return part.is_ever_called ? text : text + " (inline)";
+}
+
+std::weak_ordering Groups::compare(uint32_t a, uint32_t b) const {
+  // The symbol, which stands last, decides first.
+  const size_t first = columns_.back().kind == Kind::kSymbol ? columns_.size() - 1 : 0;
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    const size_t column = (first + i) % columns_.size();
+    if (const auto order = compare_cells(cell(a, column), cell(b, column)); order != 0) return order;
+  }
+  return identity(profile_, function(a)) <=> identity(profile_, function(b));
+}
+
+}  // namespace profconv::report

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <compare>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/analysis/call_tree.h"
+#include "core/analysis/columns.h"
+
+namespace profconv::report {
+
+// From a list with commas. The symbol goes last, where a long name does least harm.
+std::vector<Column> parse_grouping(std::string_view names);
+
+std::weak_ordering compare_cells(const Cell& a, const Cell& b);
+
+// Numbers the distinct values of some columns: the rows of a table, and the keys of its call tree.
+//
+// A group has a part from the sample (command, thread, ...) and a part from a frame (function, module, ...).
+// With both the symbol and its module among the columns, different functions of one name stay apart.
+class Groups {
+ public:
+  Groups(Profile& profile, std::vector<Column> columns);
+  ~Groups();
+
+  // Frames get groups without a sample part, and roots get groups without a frame part.
+  TreeKeys tree_keys();
+  uint32_t join(uint32_t root, uint32_t frame);
+
+  const std::vector<Column>& columns() const { return columns_; }
+  bool has_sample_part() const { return has_sample_part_; }
+  uint32_t size() const { return groups_.size(); }
+
+  const Cell& cell(uint32_t group, size_t column) const;
+  // The cell for people, which tells inlined functions and namesakes.
+  std::string label(uint32_t group, size_t column) const;
+  // Of the first frame seen.
+  FunctionId function(uint32_t group) const { return frame_part(group).function; }
+  // The name of the module; empty if the group spans several.
+  std::string_view dso(uint32_t group) const { return frame_part(group).dso; }
+  // By content.
+  std::weak_ordering compare(uint32_t a, uint32_t b) const;
+
+ private:
+  struct Part {
+    std::vector<Cell> cells;  // By column.
+    uint32_t group = 0;       // The one that has no other part.
+    FunctionId function{};
+    std::string_view dso = {};
+    bool is_ever_called = false;
+    bool has_namesake = false;
+  };
+  struct Group {
+    uint32_t sample_part;
+    uint32_t frame_part;
+  };
+  struct Indexes;
+
+  const Part& frame_part(uint32_t group) const { return parts_[groups_[group].frame_part]; }
+  uint32_t of_frame(LocationId location, size_t depth);
+  uint32_t of_sample(const Sample& row);
+  uint32_t add_frame_part(LocationId location, size_t depth);
+  uint32_t add_part(Part part, bool is_of_frame);
+
+  Profile& profile_;
+  std::vector<Column> columns_;
+  bool has_sample_part_ = false;
+  bool follows_function_ = true;
+  bool keeps_namesakes_apart_ = false;
+  std::vector<Part> parts_;
+  std::vector<Group> groups_;
+  std::unique_ptr<Indexes> indexes_;
+};
+
+}  // namespace profconv::report

@@ -1,0 +1,108 @@
+#include "writers/report/layout.h"
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "writers/report/fit.h"
+
+namespace profconv::report {
+namespace {
+
+constexpr size_t kSpacing = 2;
+// In a file, a longer text is written whole and pushes the rest of its line.
+constexpr size_t kWidestPadding = 48;
+constexpr size_t kNarrowText = 12;
+constexpr size_t kRoomyText = 20;
+constexpr size_t kRoomyName = 56;
+
+}  // namespace
+
+Layout::Layout(const Table& table, std::span<const uint32_t> rows, size_t width)
+    : table_(table), rows_(rows), width_(width) {
+  for (const Field& field : table.fields) {
+    if (!field.title.empty()) slots_.push_back(measure(field));
+  }
+  if (width != kUnbounded) narrow();
+}
+
+Layout::Slot Layout::measure(const Field& field) const {
+  Slot slot{&field, std::max(field.least_width, table_.shows_titles ? text_width(printable(field.title)) : 0)};
+  for (const uint32_t row : rows_) {
+    const std::string text = field.kind == Field::Kind::kNumber ? field.shown(row) : printable(field.shown(row));
+    if (slot.width < kRoomyName) slot.width = std::max(slot.width, text_width(text));
+    slot.cells += text;
+    slot.starts.push_back(slot.cells.size());
+  }
+  return slot;
+}
+
+// Makes room for the last field, which holds the names.
+void Layout::narrow() {
+  const size_t wanted = table_.guide ? kRoomyName : std::min(slots_.back().width, kRoomyName);
+  const auto is_tight = [&] {
+    size_t used = wanted;
+    for (size_t i = 0; i + 1 < slots_.size(); ++i) used += slots_[i].width + kSpacing;
+    return used > width_;
+  };
+  const auto cap_texts = [&](size_t cap) {
+    for (size_t i = 0; i + 1 < slots_.size(); ++i) {
+      if (slots_[i].field->kind != Field::Kind::kNumber) slots_[i].width = std::min(slots_[i].width, cap);
+    }
+  };
+  cap_texts(kWidestPadding);
+  if (is_tight()) cap_texts(kRoomyText);
+  for (size_t i = slots_.size() - 1; i-- > 0;) {
+    if (slots_[i].field->is_expendable && is_tight()) slots_.erase(slots_.begin() + i);
+  }
+  if (is_tight()) cap_texts(kNarrowText);
+}
+
+size_t Layout::paint_cell(const Slot& slot, std::string_view text, Tone tone, size_t room,
+                          const Painter& paint) const {
+  static const std::string spaces(kWidestPadding, ' ');
+  const auto pad = [&](size_t count) {
+    count = std::min({count, room, spaces.size()});
+    if (count != 0) paint(std::string_view(spaces).substr(0, count), Tone::kPlain);
+    room -= count;
+  };
+  const bool is_last = &slot == &slots_.back();
+  const bool is_number = slot.field->kind == Field::Kind::kNumber;
+  const size_t padded_width = std::min(slot.width, kWidestPadding);
+  size_t width = is_last && width_ == kUnbounded && !is_number ? 0 : text_width(text);
+  std::string fitted;
+  if (const size_t most = is_last ? room : std::min(room, slot.width); width_ != kUnbounded && width > most) {
+    text = fitted = slot.field->kind == Field::Kind::kName ? fit_name(text, most) : fit_text(text, most);
+    width = text_width(text);
+  }
+  const size_t padding = padded_width - std::min(padded_width, width);
+  room -= width;
+  if (is_number) pad(padding);
+  paint(text, tone);
+  if (!is_last) {
+    if (!is_number) pad(padding);
+    pad(kSpacing);
+  }
+  return room;
+}
+
+void Layout::paint_titles(const Painter& paint) const {
+  size_t room = width_;
+  for (const Slot& slot : slots_) room = paint_cell(slot, printable(slot.field->title), Tone::kBold, room, paint);
+}
+
+void Layout::paint_row(size_t index, const Painter& paint) const {
+  const uint32_t row = rows_[index];
+  size_t room = width_;
+  for (const Slot& slot : slots_) {
+    if (&slot == &slots_.back() && table_.guide) {
+      // The end of a guide is what leads to the name.
+      const std::string guide = table_.guide(row);
+      const size_t kept = std::min(guide.size(), room / 2);
+      paint(std::string_view(guide).substr(guide.size() - kept), Tone::kFaint);
+      room -= kept;
+    }
+    room = paint_cell(slot, slot.cell(index), slot.field->tone ? slot.field->tone(row) : Tone::kPlain, room, paint);
+  }
+}
+
+}  // namespace profconv::report

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "writers/report/branches.h"
+#include "writers/report/cost_table.h"
+#include "writers/report/printer.h"
+
+namespace profconv::report {
+
+struct Settings {
+  static constexpr int kUnset = -1;
+
+  WeightOptions weight;
+  std::vector<Column> columns;
+  std::optional<char> csv_delimiter;
+  bool sorts_by_children = false;
+  bool shows_children = true;
+  bool shows_samples = false;
+  bool shows_chains = false;
+  std::optional<Direction> chain_direction;
+  double chain_limit = kUnset;
+  double percent_limit = kUnset;
+  double cumulative_limit = kUnset;
+  int64_t row_limit = kUnset;
+  std::vector<SortKey> sort_keys;
+  std::string function;
+};
+
+// What a report is made from.
+struct Context {
+  // The event to show, by the options. Drops the rows of the others, unless `keeps_others`.
+  Scale choose_scale(bool keeps_others = false);
+  // Takes the rows.
+  Costs take_costs();
+  bool shows_amounts() const { return settings.weight.show_as != ShowAs::kPercent; }
+  // Ranks and cuts by the options. Without --limit, a terminal gets `terminal_rows`.
+  void select(CostTable& table, const Measure& measure, size_t terminal_rows, double default_percent = 0) const;
+  // The last step of select().
+  void sort_and_limit(Table& table, size_t terminal_rows) const;
+  // How many rows fit a terminal along with the header, the footer and the next prompt.
+  size_t screenful() const;
+
+  Profile& profile;
+  Diagnostics& diagnostics;
+  const Settings& settings;
+  const Printer& printer;
+  std::vector<Sample> rows;
+  bool is_graph;
+  Costs::Reach reach;
+};
+
+// Few enough for the top to stay on a terminal, where each row heads a block of lines.
+constexpr size_t kTerminalBlocks = 10;
+
+// Puts the paths of calls under each row.
+void add_chains(const Context& context, const Costs& costs, CostTable& table, const Measure& measure);
+
+void write_hotspots(Context& context);
+void write_top(Context& context);
+void write_module_details(Context& context);
+void write_events(Context& context);
+void write_events_and_samples(Context& context);
+void write_top_down(Context& context);
+void write_call_stacks(Context& context);
+void write_callers_and_callees(Context& context);
+void write_source(Context& context);
+void write_summary(Context& context);
+void write_idle_states(Context& context);
+void write_frequencies(Context& context);
+
+}  // namespace profconv::report

@@ -1,0 +1,209 @@
+// The lines of functions, with their cost and their text.
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "core/base/error.h"
+#include "core/io/file.h"
+#include "core/model/units.h"
+#include "writers/report/reports.h"
+
+namespace profconv::report {
+namespace {
+
+constexpr size_t kDefaultFunctions = 5;
+constexpr int64_t kContextLines = 2;
+constexpr size_t kLongestLine = 1000;
+constexpr size_t kTabWidth = 4;
+
+class SourceFiles {
+ public:
+  SourceFiles(const SymbolOptions& options, Diagnostics& diagnostics) : options_(options), diagnostics_(diagnostics) {}
+
+  // Nothing if the file, or a line of that number, is not there.
+  std::optional<std::string> line(const std::string& path, int64_t number) {
+    const auto [place, is_new] = files_.try_emplace(path);
+    File& file = place->second;
+    if (is_new && !path.empty()) file.rest = (file.bytes = find(path)) ? file.bytes->bytes() : "";
+    if (is_new && file.rest.starts_with("\xef\xbb\xbf")) file.rest.remove_prefix(3);
+    while (std::ssize(file.lines) < number && !file.rest.empty()) {
+      const size_t end = std::min(file.rest.find('\n'), file.rest.size());
+      file.lines.push_back(file.rest.substr(0, end));
+      file.rest.remove_prefix(std::min(end + 1, file.rest.size()));
+    }
+    if (number < 1 || number > std::ssize(file.lines)) return std::nullopt;
+    std::string text;
+    for (const char byte : file.lines[number - 1].substr(0, kLongestLine)) {
+      byte == '\t' ? text.append(kTabWidth - text.size() % kTabWidth, ' ') : text.append(1, byte);
+    }
+    if (text.ends_with('\r')) text.pop_back();
+    return text;
+  }
+
+ private:
+  struct File {
+    std::shared_ptr<const MappedFile> bytes;
+    std::vector<std::string_view> lines;
+    std::string_view rest;
+  };
+
+  // In a search folder, the longest end of the recorded path wins.
+  std::shared_ptr<const MappedFile> find(const std::string& path) {
+    for (const std::string& folder : options_.search_dirs) {
+      const std::string whole = "/" + path.substr(0, PATH_MAX);
+      for (size_t slash = 0; slash != std::string::npos; slash = whole.find('/', slash + 1)) {
+        if (auto file = map_regular_file(folder + whole.substr(slash))) return file;
+      }
+    }
+    auto file = map_regular_file(options_.symfs.empty() ? path : options_.symfs + "/" + path);
+    if (!file) diagnostics_.note("some source files are not at their recorded paths; --search-dir says where they are");
+    return file;
+  }
+
+  const SymbolOptions& options_;
+  Diagnostics& diagnostics_;
+  std::map<std::string, File> files_;
+};
+
+// The grouping of the lines; that of the functions is its last two columns.
+enum LineColumn : size_t { kFile, kLine, kDso, kSymbol };
+
+class Listing {
+ public:
+  Listing(Context& context, const Scale& scale)
+      : context_(context),
+        costs_(context.profile, std::move(context.rows), context.is_graph, parse_grouping("file,line,dso,symbol"),
+               Costs::Reach::kCallers),
+        sums_(costs_.sum(scale)),
+        table_(costs_.groups(), scale, context.shows_amounts()),
+        files_(context.profile.symbol_options(), context.diagnostics) {
+    for (uint32_t group = 0; group < costs_.groups().size(); ++group) {
+      if (sums_.self(group).is_zero() && sums_.children(group).is_zero()) continue;
+      by_function_[identity(costs_.groups(), group)].push_back(group);
+      has_lines_ |= number(group) != 0;
+    }
+  }
+
+  void add_function(const CostTable& functions, uint32_t row) {
+    const uint32_t function = functions.lines[row].group;
+    std::vector<uint32_t> groups = by_function_[identity(functions.groups(), function)];
+    std::ranges::sort(groups, {}, [&](uint32_t group) { return std::pair(std::string_view(file(group)), number(group)); });
+    int64_t last_shown = 0;
+    for (size_t i = 0; i < groups.size(); ++i) {
+      const uint32_t group = groups[i];
+      const size_t first = places_.size();
+      const bool starts_file = i == 0 || file(groups[i - 1]) != file(group);
+      const bool ends_file = i + 1 == groups.size() || file(groups[i + 1]) != file(group);
+      if (starts_file) last_shown = 0;
+      add_context(group, std::max(last_shown + 1, number(group) - kContextLines), number(group) - 1);
+      table_.add({.group = group, .self = sums_.self(group), .children = sums_.children(group)});
+      places_.push_back({number(group), files_.line(file(group), number(group)).value_or("")});
+      if (starts_file) {
+        places_[first].heading = heading(functions, row, file(group));
+      } else if (places_[first].number > last_shown + 1 && !places_[first].text.empty()) {
+        places_[first].heading = "";
+      }
+      last_shown = std::min(number(group) + kContextLines, ends_file ? INT64_MAX : number(groups[i + 1]) - 1);
+      if (number(group) == 0) last_shown = 0;
+      add_context(group, number(group) + 1, last_shown);
+    }
+  }
+
+  void print(const std::vector<std::string>& footer) {
+    if (!has_lines_) {
+      throw Error("the profile has no source lines; compile with -g, then record with: perf record -g COMMAND");
+    }
+    table_.add_measure_fields(kSelf, true);
+    table_.add_measure_fields(kChildren, false);
+    table_.add_group_fields();
+    for (Field& field : std::span(table_.fields).last(costs_.groups().columns().size())) field.title.clear();
+    Field numbers = Field::text("", "Line", [&](uint32_t row) {
+      return places_[row].number == 0 ? "?" : std::to_string(places_[row].number);
+    });
+    numbers.kind = Field::Kind::kNumber;
+    numbers.tone = [](uint32_t) { return Tone::kFaint; };
+    table_.fields.push_back(numbers);
+    table_.fields.push_back(Field::text("text", "Source", [&](uint32_t row) { return places_[row].text; }));
+    table_.heading = [&](uint32_t row) { return places_[row].heading; };
+    table_.footer = footer;
+    context_.printer.print(table_);
+  }
+
+ private:
+  struct Place {
+    int64_t number;
+    std::string text;
+    std::optional<std::string> heading = {};
+  };
+  using Identity = std::tuple<std::string_view, StringId, StringId, StringId, uint32_t, uint32_t>;
+
+  Identity identity(const Groups& groups, uint32_t group) const {
+    const Function function = context_.profile.function(groups.function(group));
+    if (table_.scale().compares()) return {groups.dso(group), function.name, {}, {}, 0, 0};
+    return {groups.dso(group), function.name, function.system_name, function.file, function.start_line, function.ordinal};
+  }
+  const std::string& file(uint32_t group) const { return costs_.groups().cell(group, kFile).text; }
+  int64_t number(uint32_t group) const { return costs_.groups().cell(group, kLine).number.value_or(0); }
+
+  static std::string heading(const CostTable& functions, uint32_t row, const std::string& path) {
+    const Groups& groups = functions.groups();
+    const uint32_t group = functions.lines[row].group;
+    const auto share = [&](const Measure& measure) {
+      return percent(functions.cost(row, measure).now, functions.scale().total.now);
+    };
+    return fmt::format("{} in {}: Self {:.2f}%, Children {:.2f}%", groups.label(group, groups.columns().size() - 1),
+                       path.empty() ? groups.dso(group) : path, share(kSelf), share(kChildren));
+  }
+
+  void add_context(uint32_t group, int64_t first, int64_t last) {
+    for (int64_t at = first; at <= last && !context_.printer.is_csv(); ++at) {
+      if (auto text = files_.line(file(group), at)) {
+        table_.add({.group = group});
+        places_.push_back({at, std::move(*text)});
+      }
+    }
+  }
+
+  Context& context_;
+  Costs costs_;
+  Sums sums_;
+  CostTable table_;
+  SourceFiles files_;
+  std::map<Identity, std::vector<uint32_t>> by_function_;
+  std::vector<Place> places_;  // By row.
+  bool has_lines_ = false;
+};
+
+}  // namespace
+
+void write_source(Context& context) {
+  const Settings& settings = context.settings;
+  const Scale scale = context.choose_scale();
+  Costs costs(context.profile, context.rows, context.is_graph, parse_grouping("dso,symbol"), Costs::Reach::kCallers);
+  CostTable functions(costs.groups(), scale, true);
+  functions.add_all(costs.sum(scale));
+  functions.add_measure_fields(kSelf, true);
+  functions.add_measure_fields(kChildren, false);
+  functions.add_group_fields();
+  if (!settings.function.empty()) {
+    std::erase_if(functions.rows, [&](uint32_t row) {
+      const std::string name = functions.fields.back().exact(row);
+      return name != settings.function && fnmatch(settings.function.c_str(), name.c_str(), 0) != 0;
+    });
+    if (functions.rows.empty()) throw Error::usage(fmt::format("no function with a cost matches '{}'", settings.function));
+  }
+  context.select(functions, settings.sorts_by_children ? kChildren : kSelf, kDefaultFunctions);
+  if (settings.function.empty() && settings.row_limit == Settings::kUnset && !context.printer.is_csv()) {
+    functions.limit(kDefaultFunctions);
+  }
+
+  Listing listing(context, scale);
+  for (const uint32_t row : functions.rows) listing.add_function(functions, row);
+  listing.print(functions.footer);
+}
+
+}  // namespace profconv::report

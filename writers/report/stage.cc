@@ -1,0 +1,92 @@
+#include "writers/report/stage.h"
+
+#include <algorithm>
+
+#include "core/analysis/sample_sums.h"
+#include "core/base/error.h"
+
+namespace profconv::report {
+namespace {
+
+using Basis = Report::Basis;
+
+Basis basis_of(const Report& report, const Settings& settings) {
+  if (report.basis != Basis::kFunctions) return report.basis;
+  if (settings.shows_chains) return Basis::kStacks;
+  const bool has_frames = std::ranges::any_of(settings.columns, &Column::is_of_frame);
+  return settings.shows_children && has_frames ? Basis::kCalls : Basis::kLeaves;
+}
+
+SampleSums::Fields fields_of(const Report& report, const Settings& settings) {
+  SampleSums::Fields fields{.threads = report.needs_threads};
+  for (const Column& column : settings.columns) {
+    fields.threads |= column.kind <= Column::Kind::kTid;
+    fields.cpus |= column.kind == Column::Kind::kCpu;
+    fields.labels |= column.kind == Column::Kind::kOther;
+  }
+  return fields;
+}
+
+class ReportStage final : public Stage {
+ public:
+  ReportStage(const Report& report, const Settings& settings, Output& output)
+      : report_(report), settings_(settings), output_(output), basis_(basis_of(report, settings)),
+        fields_(fields_of(report, settings)), sums_(fields_) {}
+
+  Needs needs() const override {
+    if (basis_ == Basis::kTimeline) return {.callers = false, .labels = true, .each_sample = true};
+    Needs needs{.names = Needs::Names::kAtFinish, .lines = report_.needs_lines, .callers = basis_ != Basis::kLeaves};
+    for (const Column& column : settings_.columns) needs = needs | column.needs(Needs::Names::kAtFinish);
+    needs.each_sample = fields_.cpus;
+    return needs;
+  }
+
+  bool accepts_graphs() const override {
+    if (basis_ == Basis::kCalls) return std::ranges::all_of(settings_.columns, &Column::is_of_frame);
+    return basis_ != Basis::kStacks;
+  }
+
+  void consume(Batch& batch) override {
+    if (basis_ != Basis::kTimeline) return sums_.add(batch);
+    for (const Sample& row : batch.rows) {
+      if (is_of_report(row.event)) {
+        timeline_.push_back(row);
+      } else if (!latest_other_ || row.time > latest_other_->time) {
+        latest_other_ = row;
+      }
+    }
+  }
+
+  void finish() override {
+    std::vector<Sample> rows = basis_ == Basis::kTimeline ? std::move(timeline_) : sums_.take_rows();
+    if (!report_.event.empty() &&
+        std::ranges::none_of(events_with_rows(profile(), rows), [&](EventId id) { return is_of_report(id); })) {
+      throw Error(fmt::format("the profile has no samples of {}; record them with: {}", report_.event, report_.recording));
+    }
+    if (latest_other_) rows.push_back(*latest_other_);
+    const Printer printer(output_, settings_.csv_delimiter);
+    Context context{profile(), diagnostics(), settings_, printer, std::move(rows), sums_.is_graph(),
+                    basis_ == Basis::kLeaves ? Costs::Reach::kLeaves : Costs::Reach::kCallers};
+    report_.write(context);
+  }
+
+ private:
+  bool is_of_report(EventId id) const { return event_matches(profile().event(id), settings_.weight.event); }
+
+  const Report& report_;
+  const Settings& settings_;
+  Output& output_;
+  Basis basis_;
+  SampleSums::Fields fields_;
+  SampleSums sums_;
+  std::vector<Sample> timeline_;
+  std::optional<Sample> latest_other_;  // Tells how long the recording went on.
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> make_report_stage(const Report& report, const Settings& settings, Output& output) {
+  return std::make_unique<ReportStage>(report, settings, output);
+}
+
+}  // namespace profconv::report
