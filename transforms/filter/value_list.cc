@@ -1,0 +1,140 @@
+#include "transforms/filter/value_list.h"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <cctype>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/io/line_reader.h"
+#include "transforms/name_syntax.h"
+
+namespace profconv {
+namespace {
+
+constexpr std::string_view kFilePrefix = "file://";
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+// A comma within brackets belongs to a C++ name, and so does one after a backslash.
+size_t item_size(std::string_view list) {
+  for (size_t at = 0; at < list.size(); ++at) {
+    if (list[at] == ',') return at;
+    if (list[at] == '\\') {
+      ++at;
+    } else if (const size_t size = operator_size(list, at); size > 0) {
+      at += size - 1;
+    } else {
+      at = closing_bracket(list, at).value_or(at);
+    }
+  }
+  return list.size();
+}
+
+std::string unescaped(std::string_view text) {
+  std::string plain;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\\' && at + 1 < text.size()) ++at;
+    plain += text[at];
+  }
+  return plain;
+}
+
+// For fnmatch(). The star of a Go method, as in "io.(*Reader).Read", is no wildcard.
+std::string glob_of(std::string_view text, bool has_classes) {
+  std::string glob;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const bool is_receiver = text[at] == '*' && text.substr(0, at).ends_with(".(") && at + 1 < text.size() &&
+                             std::isalpha(static_cast<unsigned char>(text[at + 1])) != 0;
+    if (is_receiver || (text[at] == '[' && !has_classes)) glob += '\\';
+    if (text[at] == '\\' && at + 1 < text.size()) glob += text[at++];
+    glob += text[at];
+  }
+  return glob;
+}
+
+bool holds_only_whole_numbers(Column::Kind kind) {
+  using Kind = Column::Kind;
+  return kind == Kind::kPid || kind == Kind::kTid || kind == Kind::kCpu || kind == Kind::kLine ||
+         kind == Kind::kSamples;
+}
+
+}  // namespace
+
+void ValueList::add(std::string_view list, const Column& column) {
+  bool has_item = false;
+  while (!list.empty()) {
+    const size_t size = item_size(list);
+    const std::string_view item = trimmed(list.substr(0, size));
+    list.remove_prefix(std::min(size + 1, list.size()));
+    if (item.starts_with(kFilePrefix)) {
+      add_file(unescaped(item.substr(kFilePrefix.size())), column);
+    } else if (!item.empty()) {
+      add_item(item, column);
+    }
+    has_item |= !item.empty();
+  }
+  // An unset shell variable must not pass for "no filter".
+  if (!has_item) {
+    throw Error::usage(fmt::format("the list of values for {} is empty", column.name));
+  }
+}
+
+void ValueList::add_file(const std::string& path, const Column& column) {
+  Input input = Input::open(path);
+  LineReader lines(input);
+  bool has_item = false;
+  while (const auto line = lines.next()) {
+    if (line->find_first_of(std::string_view("\0\r", 2)) != std::string_view::npos) {
+      throw Error::usage(fmt::format("{}: line {}: holds a NUL or a lone carriage return; a list is plain text",
+                                     path, lines.number()));
+    }
+    const std::string_view item = trimmed(*line);
+    if (item.empty() || item.starts_with("# ")) continue;
+    add_item(item, column);
+    has_item = true;
+  }
+  if (!has_item) throw Error::usage(fmt::format("{}: lists no value for {}", path, column.name));
+}
+
+void ValueList::add_item(std::string_view text, const Column& column) {
+  const size_t item = items_.size();
+  if (!literals_.emplace(text, item).second) return;
+  items_.emplace_back(text);
+  literals_.emplace(unescaped(text), item);
+
+  const bool has_wildcard = text.find_first_of("*?") != std::string_view::npos;
+  if (has_wildcard) globs_.push_back({glob_of(text, false), item});
+  // Brackets may be a class of characters too, but not those of "[kernel.kallsyms]".
+  const bool has_class = text.find('[') != std::string_view::npos && !(text[0] == '[' && text.back() == ']');
+  if (has_class) globs_.push_back({glob_of(text, true), item});
+
+  const size_t dash = text.find('-', 1);
+  const auto first = parse_integer<int64_t>(text.substr(0, dash));
+  const auto last = dash == std::string_view::npos ? first : parse_integer<int64_t>(text.substr(dash + 1));
+  if (first && last && *first < *last) {
+    ranges_.push_back({*first, *last, item});
+  } else if (first && first == last) {
+    literals_.emplace(std::to_string(*first), item);
+  } else if (holds_only_whole_numbers(column.kind) && !has_wildcard && !has_class) {
+    throw Error::usage(fmt::format("{} takes numbers and ranges such as 0-3, not '{}'", column.name, text));
+  }
+}
+
+void ValueList::match(const Cell& cell, const std::function<void(size_t)>& found) const {
+  if (cell.text.empty()) return;
+  if (const auto literal = literals_.find(cell.text); literal != literals_.end()) found(literal->second);
+  for (const Glob& glob : globs_) {
+    if (fnmatch(glob.pattern.c_str(), cell.text.c_str(), 0) == 0) found(glob.item);
+  }
+  if (!cell.number) return;
+  for (const Range& range : ranges_) {
+    if (range.first <= *cell.number && *cell.number <= range.last) found(range.item);
+  }
+}
+
+}  // namespace profconv

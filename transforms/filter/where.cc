@@ -1,0 +1,160 @@
+// Keeps samples by the value of one column.
+
+#include <fmt/core.h>
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "core/analysis/weight.h"
+#include "core/base/text.h"
+#include "transforms/column_key.h"
+#include "transforms/filter/nearest.h"
+#include "transforms/filter/stages.h"
+
+namespace profconv {
+namespace {
+
+using Kind = Column::Kind;
+
+// A list of values that notes which of them were met.
+class WatchedList {
+ public:
+  explicit WatchedList(const ValueList& list) : list_(list), is_met_(list.items().size()) {}
+
+  bool matches(const std::vector<Cell>& spellings) {
+    bool is_match = false;
+    for (const Cell& cell : spellings) list_.match(cell, [&](size_t item) { is_met_[item] = is_match = true; });
+    return is_match;
+  }
+
+  void append_unmet(std::vector<std::string_view>& items) const {
+    for (size_t item = 0; item < is_met_.size(); ++item) {
+      if (!is_met_[item]) items.emplace_back(list_.items()[item]);
+    }
+  }
+
+ private:
+  const ValueList& list_;
+  std::vector<bool> is_met_;
+};
+
+class Where final : public Stage {
+ public:
+  explicit Where(const Condition& condition)
+      : condition_(condition),
+        column_(condition.column),
+        wanted_(condition.wanted),
+        unwanted_(condition.unwanted) {}
+
+  Needs needs() const override { return column_.needs(Needs::Names::kAtOnce); }
+  // These take or leave a whole graph.
+  bool accepts_graphs() const override {
+    return column_.kind == Kind::kComm || column_.kind == Kind::kPid || column_.kind == Kind::kTid ||
+           column_.kind == Kind::kEvent || (column_.kind == Kind::kOther && column_.name == "source");
+  }
+
+  void consume(Batch& batch) override {
+    has_rows_ |= !batch.rows.empty();
+    std::erase_if(batch.rows, [&](const Sample& row) { return !keeps(row); });
+    emit(batch);
+  }
+
+  void finish() override {
+    if (!has_rows_) return;
+    column_.check(profile());
+    std::vector<std::string_view> unmet;
+    wanted_.append_unmet(unmet);
+    unwanted_.append_unmet(unmet);
+    constexpr size_t kMostWarnings = 5;
+    for (size_t i = 0; i < std::min(unmet.size(), kMostWarnings); ++i) {
+      diagnostics().warn(fmt::format("{} '{}' matches nothing; {}", column_.name, unmet[i],
+                                     seen_.empty() ? "no sample has a value for " + column_.name
+                                                   : nearest_names(unmet[i], {seen_.begin(), seen_.end()})));
+    }
+    if (unmet.size() > kMostWarnings) {
+      diagnostics().warn(
+          fmt::format("{} more values for {} match nothing", unmet.size() - kMostWarnings, column_.name));
+    }
+  }
+
+ private:
+  bool keeps(const Sample& row) {
+    std::optional<bool>* const known = decision_place(row);
+    if (known == nullptr) return decide(row, false);
+    if (!*known) *known = decide(row, column_.kind != Kind::kStack);
+    return **known;
+  }
+
+  // Null where nearly every row has a value of its own.
+  std::optional<bool>* decision_place(const Sample& row) {
+    if (column_.kind == Kind::kCpu) return &by_cpu_[row.cpu];
+    if (column_.kind == Kind::kOther && event_matches(profile().event(row.event), column_.name)) return nullptr;
+    const auto key = column_key(profile(), column_, row);
+    return key ? &by_key_[Key{*key}] : nullptr;
+  }
+
+  bool decide(const Sample& row, bool has_few_values) {
+    const std::vector<Cell> cells = spellings(row);
+    constexpr size_t kEnoughExamples = 100;
+    if (!cells.front().text.empty() && (has_few_values || seen_.size() < kEnoughExamples)) {
+      seen_.insert(cells.front().text);
+    }
+    const bool is_wanted = condition_.wanted.empty() || wanted_.matches(cells);
+    return !unwanted_.matches(cells) && is_wanted;
+  }
+
+  // The cell, and then the other ways in which people write it.
+  std::vector<Cell> spellings(const Sample& row) const {
+    std::vector<Cell> cells = {cell_of(profile(), column_, row)};
+    const auto add = [&](std::string_view text) { cells.push_back({std::string(text)}); };
+    const Location leaf = profile().location(profile().leaf(row.stack));
+    switch (column_.kind) {
+      case Kind::kDso:
+        add(profile().text(profile().module(leaf.module).path));
+        break;
+      case Kind::kFile:
+        add(base_name(profile().text(leaf.frames.back().file)));
+        break;
+      case Kind::kSymbol:
+        for (const Frame& frame : condition_.includes_inlined_code ? leaf.frames : leaf.frames.last(1)) {
+          add(profile().name(frame.function));
+          add(profile().text(profile().function(frame.function).system_name));
+        }
+        break;
+      case Kind::kEvent:
+        for (const ValueList* list : {&condition_.wanted, &condition_.unwanted}) {
+          for (const std::string& item : list->items()) {
+            if (event_matches(profile().event(row.event), item)) add(item);
+          }
+        }
+        break;
+      case Kind::kOther:
+        for (const Label& label : profile().labels(row.labels)) {
+          if (profile().text(label.key) != column_.name) continue;
+          if (label.is_number) cells.push_back({std::to_string(label.number), label.number});
+          if (!label.is_number) add(profile().text(label.text));
+        }
+        break;
+      default:
+        break;
+    }
+    return cells;
+  }
+
+  enum class Key : uint32_t {};
+
+  const Condition& condition_;
+  const Column& column_;
+  WatchedList wanted_;
+  WatchedList unwanted_;
+  IdMap<Key, std::optional<bool>> by_key_;
+  std::unordered_map<int32_t, std::optional<bool>> by_cpu_;
+  std::unordered_set<std::string> seen_;
+  bool has_rows_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> make_where(const Condition& condition) { return std::make_unique<Where>(condition); }
+
+}  // namespace profconv
