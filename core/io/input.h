@@ -48,6 +48,8 @@ class Input {
   bool at_end() { return peek(1).empty(); }
 
   std::shared_ptr<const void> keep_alive() const;
+  // The memory that peek() shows, if it is a buffer of ours and not the file itself.
+  const void* buffer() const { return buffer_.get(); }
   uint64_t offset() const { return offset_; }
   const std::string& name() const { return name_; }
   // The file that was opened; empty for standard input.

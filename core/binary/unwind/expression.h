@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "core/binary/unwind/machine.h"
+
+namespace profconv::unwind {
+
+// One step of a DWARF expression, as libdw decodes it.
+struct Operation {
+  uint8_t code;
+  uint64_t first;
+  uint64_t second;
+  uint64_t position;  // In the encoded expression; jumps count in these bytes.
+};
+
+// The value of an expression in unwind rules; none if it needs something that the sample does not hold.
+std::optional<uint64_t> evaluate(std::span<const Operation> expression, const Registers& registers,
+                                 const StackCopy& stack, uint64_t frame_address);
+
+}  // namespace profconv::unwind

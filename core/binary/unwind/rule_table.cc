@@ -1,0 +1,132 @@
+#include "core/binary/unwind/rule_table.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <gelf.h>
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "core/binary/binary.h"
+
+namespace profconv::unwind {
+namespace {
+
+std::vector<Operation> copy_expression(const Dwarf_Op* operations, size_t count) {
+  std::vector<Operation> expression;
+  for (const Dwarf_Op& op : std::span(operations, count))
+    expression.push_back({op.atom, op.number, op.number2, op.offset});
+  return expression;
+}
+
+void add_register(Dwarf_Frame* frame, uint8_t column, uint8_t number, bool is_return_address, Rule& rule) {
+  std::array<Dwarf_Op, 3> room{};
+  Dwarf_Op* ops = nullptr;
+  size_t count = 0;
+  if (dwarf_frame_register(frame, column, room.data(), &ops, &count) != 0) return;
+  if (count == 0) {
+    // libdw also calls a register undefined when the rules do not mention it. Those keep their values.
+    rule.is_outermost |= is_return_address && ops != nullptr;
+    return;
+  }
+  const auto offset = static_cast<int64_t>(count == 2 ? ops[1].number : 0);
+  if (ops[0].atom == DW_OP_call_frame_cfa && std::in_range<int32_t>(offset) &&
+      (count == 1 || (count == 2 && ops[1].atom == DW_OP_plus_uconst))) {
+    rule.saved.push_back({number, static_cast<int32_t>(offset)});
+  } else {
+    const uint8_t last = ops[count - 1].atom;
+    rule.computed.push_back(
+        {number, last != DW_OP_stack_value && last != DW_OP_regx, copy_expression(ops, count)});
+  }
+}
+
+std::optional<Rule> read_rule(Dwarf_CFI* table, uint64_t address, const Architecture& architecture) {
+  Dwarf_Frame* frame = nullptr;
+  if (table == nullptr || dwarf_cfi_addrframe(table, address, &frame) != 0) return std::nullopt;
+  const std::unique_ptr<Dwarf_Frame, void (*)(void*)> owner(frame, free);
+  Rule rule;
+  const int return_column = dwarf_frame_info(frame, nullptr, nullptr, &rule.is_signal_frame);
+  Dwarf_Op* ops = nullptr;
+  size_t count = 0;
+  if (dwarf_frame_cfa(frame, &ops, &count) != 0 || count == 0) return std::nullopt;
+  if (count == 1 && ops[0].atom == DW_OP_bregx && ops[0].number < Registers::kCount) {
+    rule.base_register = ops[0].number;
+    rule.base_offset = static_cast<int64_t>(ops[0].number2);
+  } else {
+    rule.frame_expression = copy_expression(ops, count);
+  }
+  for (uint8_t number = 0; number < architecture.register_count; ++number) {
+    const bool is_return_address = number == architecture.return_address;
+    // The stack pointer is the frame address, except where a signal's context says otherwise.
+    if (number == architecture.stack_pointer && !rule.is_signal_frame) continue;
+    add_register(frame, is_return_address ? return_column : number, number, is_return_address, rule);
+  }
+  if (return_column != architecture.return_address && return_column < architecture.register_count &&
+      std::ranges::find(rule.saved, architecture.return_address, &Rule::Saved::number) == rule.saved.end()) {
+    // Hand-written code may keep its return address in another register.
+    rule.is_outermost = false;
+    rule.computed.push_back(
+        {architecture.return_address, false, {{DW_OP_regx, static_cast<uint64_t>(return_column), 0, 0}}});
+  }
+  return rule;
+}
+
+// What holds at the first instruction of any function.
+Rule rule_on_entry(const Architecture& architecture) {
+  if (architecture.has_link_register) return {.base_register = architecture.stack_pointer};
+  return {.base_register = architecture.stack_pointer,
+          .base_offset = 8,
+          .saved = {{architecture.return_address, -8}}};
+}
+
+}  // namespace
+
+class RuleTable::Tables {
+ public:
+  Tables(std::shared_ptr<const Binary> binary, const Architecture& architecture)
+      : binary_(std::move(binary)), architecture_(architecture) {
+    if (binary_->elf().machine() != architecture.elf_machine) return;
+    elf_version(EV_CURRENT);
+    elf_.reset(elf_memory(const_cast<char*>(binary_->image().data()), binary_->image().size()));
+    if (binary_->elf().holds_code()) eh_frame_.reset(dwarf_getcfi_elf(elf_.get()));
+  }
+
+  const Rule* find(uint64_t file_offset) {
+    const auto [place, is_new] = by_offset_.try_emplace(file_offset, nullptr);
+    if (is_new) place->second = look_up(file_offset);
+    return place->second;
+  }
+
+ private:
+  const Rule* look_up(uint64_t file_offset) {
+    const std::optional<uint64_t> address = binary_->address_of(file_offset);
+    if (!address || !elf_) return nullptr;
+    std::optional<Rule> rule = read_rule(eh_frame_.get(), *address, architecture_);
+    if (!rule && is_in_stub(*address)) rule = rule_on_entry(architecture_);
+    return rule ? &rules_.emplace_back(std::move(*rule)) : nullptr;
+  }
+
+  // lld writes no rules for the PLT, and no linker does for AArch64's.
+  bool is_in_stub(uint64_t address) const {
+    return std::ranges::any_of(binary_->elf().sections(), [&](const ElfImage::Section& section) {
+      return (section.name.starts_with(".plt") || section.name == ".iplt") &&
+             address - section.address < section.size;
+    });
+  }
+
+  std::shared_ptr<const Binary> binary_;
+  Architecture architecture_;
+  std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
+  std::unique_ptr<Dwarf_CFI, int (*)(Dwarf_CFI*)> eh_frame_{nullptr, dwarf_cfi_end};
+  absl::flat_hash_map<uint64_t, const Rule*> by_offset_;
+  std::deque<Rule> rules_;
+};
+
+RuleTable::RuleTable(std::shared_ptr<const Binary> binary, const Architecture& architecture)
+    : tables_(std::make_unique<Tables>(std::move(binary), architecture)) {}
+RuleTable::~RuleTable() = default;
+const Rule* RuleTable::find(uint64_t file_offset) { return tables_->find(file_offset); }
+
+}  // namespace profconv::unwind

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "core/binary/unwind/rule.h"
+
+namespace profconv {
+class Binary;
+}
+
+namespace profconv::unwind {
+
+// The unwind rules of one binary, from .eh_frame or else .debug_frame. libdw is asked once per address.
+class RuleTable {
+ public:
+  RuleTable(std::shared_ptr<const Binary> binary, const Architecture& architecture);
+  ~RuleTable();
+
+  // Null where there is no rule. Valid for as long as the table.
+  const Rule* find(uint64_t file_offset);
+
+ private:
+  class Tables;
+  std::unique_ptr<Tables> tables_;
+};
+
+}  // namespace profconv::unwind

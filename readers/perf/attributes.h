@@ -1,0 +1,73 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <deque>
+#include <optional>
+#include <string>
+
+#include "readers/perf/record.h"
+
+namespace profconv::perf {
+
+// The parts of a perf_event_attr that say how to read its records.
+struct Attribute {
+  // Takes whatever size is there: a short one is extended with zeros, and the tail of a long one ignored.
+  static Attribute parse(ByteReader bytes);
+
+  bool has(uint64_t sample_bit) const { return (sample_type & sample_bit) != 0; }
+  bool is_software(uint64_t which) const { return type == PERF_TYPE_SOFTWARE && config == which; }
+  // As perf would spell it, for recordings that hold no names.
+  std::string default_name() const;
+
+  uint32_t index = 0;
+  std::string name;
+  uint32_t type = 0;
+  uint64_t config = 0;
+  uint64_t period = 0;
+  uint64_t sample_type = 0;
+  uint64_t read_format = 0;
+  uint64_t branch_sample_type = 0;
+  uint64_t user_registers = 0;
+  uint32_t user_stack_bytes = 0;
+  bool inherits = false;
+  bool excludes_user = false;
+  bool excludes_kernel = false;
+  bool has_sample_id = false;  // Records other than samples end in some of a sample's fields.
+  bool records_switches = false;
+  bool writes_backward = false;
+  bool defers_user_chains = false;
+  bool uses_monotonic_clock = false;
+};
+
+// The attributes of a recording, and which record belongs to which.
+class Attributes {
+ public:
+  explicit Attributes(Encoding encoding) : encoding_(encoding) {}
+
+  // `ids` holds the 64-bit ids that its records carry.
+  void add(Attribute attribute, ByteReader ids);
+  std::deque<Attribute>& all() { return all_; }
+  const std::deque<Attribute>& all() const { return all_; }
+
+  // Null for an id that no attribute has.
+  const Attribute* find(uint64_t id) const {
+    const auto found = by_id_.find(id);
+    return found == by_id_.end() ? nullptr : found->second;
+  }
+  const Attribute* of(const Record& record) const {
+    return all_.size() == 1 ? &all_.front() : by_id_in(record);
+  }
+  std::optional<uint64_t> time_of(const Record& record) const;
+  // The pid and tid at the end of a record that is no sample.
+  std::optional<std::pair<int32_t, int32_t>> task_of(const Record& record) const;
+
+ private:
+  const Attribute* by_id_in(const Record& record) const;
+
+  Encoding encoding_;
+  std::deque<Attribute> all_;
+  absl::flat_hash_map<uint64_t, const Attribute*> by_id_;
+};
+
+}  // namespace profconv::perf

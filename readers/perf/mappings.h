@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/model/profile.h"
+#include "readers/perf/metadata.h"
+#include "readers/perf/tasks.h"
+
+namespace profconv::perf {
+
+// Turns the records about mapped code into modules, and keeps the address spaces up to date.
+class Mappings {
+ public:
+  Mappings(Profile& profile, const Metadata& metadata, Tasks& tasks)
+      : profile_(profile), metadata_(metadata), tasks_(tasks) {}
+
+  // PERF_RECORD_MMAP or MMAP2.
+  void read_mmap(const Record& record, ByteReader body);
+  void read_kernel_symbol(ByteReader body);
+
+  // A kernel module or BPF program; else the kernel itself, whose recorded bounds are not reliable.
+  const Mapping& in_kernel(uint64_t address);
+
+ private:
+  void add_kernel_mapping(std::string_view path, Module module);
+  void add_user_mapping(int32_t pid, uint64_t time, std::string_view path, Module module);
+  ModuleId add_module(std::string_view path, Module module);
+
+  Profile& profile_;
+  const Metadata& metadata_;
+  Tasks& tasks_;
+  std::optional<Mapping> kernel_;
+  AddressSpace kernel_extensions_;
+};
+
+}  // namespace profconv::perf

@@ -1,0 +1,155 @@
+#include "readers/perf/playback.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace profconv::perf {
+namespace {
+
+// The kernel answers on the thread's return to user mode, which a long system call can put off.
+constexpr size_t kMostDeferredPerThread = size_t{1} << 16;
+
+// Old off-CPU samples have made-up times near the top of the range.
+int64_t row_time(std::optional<uint64_t> time) {
+  return time && *time <= INT64_MAX ? static_cast<int64_t>(*time) : kNoTime;
+}
+
+}  // namespace
+
+Playback::Playback(Source& source, const Metadata& metadata, Encoding encoding)
+    : source_(source),
+      metadata_(metadata),
+      encoding_(encoding),
+      needs_callers_(source.needs().callers),
+      tasks_(source.profile()),
+      mappings_(source.profile(), metadata, tasks_),
+      stacks_(source.profile(), mappings_),
+      user_stacks_(source),
+      events_(source, metadata) {}
+
+void Playback::play(std::span<const Record> records) {
+  events_.declare();
+  for (const Record& record : records) play(record);
+}
+
+void Playback::play(const Record& record) {
+  if (record.type == PERF_RECORD_SAMPLE) return read_sample(record);
+  ByteReader body = encoding_.body(record);
+  switch (record.type) {
+    case PERF_RECORD_MMAP:
+    case PERF_RECORD_MMAP2:
+      return mappings_.read_mmap(record, body);
+    case PERF_RECORD_KSYMBOL:
+      return mappings_.read_kernel_symbol(body);
+    case PERF_RECORD_COMM:
+      return tasks_.read_comm(record.misc, body);
+    case PERF_RECORD_FORK:
+      return tasks_.read_fork(record.misc, body);
+    case PERF_RECORD_EXIT:
+      body.skip(8);
+      return release_deferred(body.read<int32_t>());
+    case PERF_RECORD_SWITCH:
+    case PERF_RECORD_SWITCH_CPU_WIDE:
+      return read_switch(record);
+    case kDeferredCallchain:
+      return read_deferred_chain(record);
+    case PERF_RECORD_LOST:
+      body.skip(8);
+      lost_in_buffers_ += body.u64();
+      return;
+    case PERF_RECORD_LOST_SAMPLES:
+      // This bit marks samples that the user's own BPF filter dropped.
+      if ((record.misc & 1 << 15) == 0) lost_by_counters_ += body.u64();
+      return;
+    default:
+      if (record.type == 0 || record.type > kDeferredCallchain) {
+        source_.diagnostics().warn(
+            fmt::format("{}: skipped a record of the unknown type {}", encoding_.name, record.type));
+      }
+  }
+}
+
+void Playback::read_sample(const Record& record) {
+  const Attribute* attribute = metadata_.attributes.of(record);
+  if (attribute == nullptr)
+    encoding_.body(record).fail("a sample belongs to no event that the recording declares");
+  SampleRecord sample = SampleRecord::parse(encoding_.body(record), *attribute);
+  int cpu_mode = record.cpu_mode();
+  if (events_.is_off_cpu(*attribute) && !sample.raw.empty()) {
+    sample.unpack_off_cpu_payload(encoding_.swap);
+    cpu_mode = PERF_RECORD_MISC_USER;
+  }
+  const Task& task = tasks_.task(sample.pid, sample.tid);
+  task.process->advance(record.time, cpu_mode == PERF_RECORD_MISC_USER);
+  rows_.clear();
+  events_.make_rows(*attribute, sample,
+                    {.thread = attribute->has(PERF_SAMPLE_TID) ? task.thread : ThreadId::kNone,
+                     .time = row_time(sample.time),
+                     .cpu = sample.cpu},
+                    rows_);
+
+  // Deferred samples must keep their place in the order, whatever is needed of them.
+  if (needs_callers_ || attribute->defers_user_chains || !chain_.read_leaf(sample, cpu_mode)) {
+    chain_.read(sample, cpu_mode, *attribute);
+    if (sample.registers.size() > 0) user_stacks_.unwind(sample, *attribute, *task.process, chain_);
+  }
+  if (!chain_.cookie)
+    return add_rows(rows_, stacks_.add_system_part(stacks_.user_part(chain_, task), chain_));
+  if (deferred_[sample.tid].size() == kMostDeferredPerThread) release_deferred(sample.tid);
+  deferred_[sample.tid].push_back({chain_, rows_});
+}
+
+void Playback::add_rows(std::span<Sample> rows, StackId stack) {
+  for (Sample& row : rows) {
+    row.stack = stack;
+    events_.add(row);
+  }
+}
+
+void Playback::read_switch(const Record& record) {
+  const auto ids = metadata_.attributes.task_of(record);
+  if (!ids) return;
+  const auto [pid, tid] = *ids;
+  events_.add_switch(tid, (record.misc & PERF_RECORD_MISC_SWITCH_OUT) != 0,
+                     {.thread = tasks_.task(pid, tid).thread, .time = row_time(record.time)});
+}
+
+void Playback::read_deferred_chain(const Record& record) {
+  const auto ids = metadata_.attributes.task_of(record);
+  if (!ids) return;
+  ByteReader body = encoding_.body(record);
+  const uint64_t cookie = body.u64();
+  chain_.read(Words(body, body.u64()), PERF_RECORD_MISC_USER);
+  release_deferred(ids->second, cookie, stacks_.user_part(chain_, tasks_.task(ids->first, ids->second)));
+}
+
+void Playback::release_deferred(int32_t tid, std::optional<uint64_t> cookie, StackId user_part) {
+  auto waiting = deferred_.extract(tid);
+  if (waiting.empty()) return;
+  for (Deferred& sample : waiting.mapped()) {
+    StackId stack = user_part;
+    if (sample.chain.cookie != cookie) {
+      const Thread thread =
+          source_.profile().thread(sample.rows.empty() ? ThreadId::kNone : sample.rows[0].thread);
+      stack = stacks_.user_part(sample.chain, tasks_.task(thread.pid, tid));
+    }
+    add_rows(sample.rows, stacks_.add_system_part(stack, sample.chain));
+  }
+}
+
+void Playback::finish() {
+  while (!deferred_.empty()) release_deferred(deferred_.begin()->first);
+  events_.finish();
+  user_stacks_.report();
+  // Since Linux 6.0 both kinds of record tell of the same losses.
+  const uint64_t lost = std::min<uint64_t>(std::max(lost_in_buffers_, lost_by_counters_), INT64_MAX);
+  source_.info().lost_samples = static_cast<int64_t>(lost);
+  if (lost > 0) {
+    source_.diagnostics().warn(fmt::format(
+        "{}: the kernel lost {} samples while recording; a larger `perf record -m` or a lower -F avoids that",
+        encoding_.name, lost));
+  }
+}
+
+}  // namespace profconv::perf

@@ -1,0 +1,125 @@
+#include "readers/perf/record_stream.h"
+
+#include <fmt/core.h>
+
+#include "core/base/error.h"
+#include "core/base/limits.h"
+
+namespace profconv::perf {
+
+std::string_view Inflater::peek(size_t size) {
+  constexpr size_t kBufferBytes = size_t{1} << 20;
+  // Copies of one idle stack compress far better than any other input.
+  constexpr uint64_t kExtraExpansion = 10;
+  while (ahead_.size() < size) {
+    if (!buffer_ || ahead_.data() + ahead_.size() == buffer_.get() + kBufferBytes) {
+      const std::shared_ptr<char[]> old =
+          std::exchange(buffer_, std::shared_ptr<char[]>(new char[kBufferBytes]));
+      ahead_ = {buffer_.get(), ahead_.copy(buffer_.get(), ahead_.size())};
+    }
+    const size_t used = ahead_.data() + ahead_.size() - buffer_.get();
+    const Codec::Step step = codec_->step(payload_.rest(), buffer_.get() + used, kBufferBytes - used);
+    if (step.state == Codec::State::kDamaged) payload_.fail("the compressed records are damaged");
+    payload_.skip(step.consumed);
+    ahead_ = {ahead_.data(), ahead_.size() + step.produced};
+    consumed_ += step.consumed;
+    produced_ += step.produced;
+    if (limits::expands_too_much(consumed_ * kExtraExpansion, produced_)) {
+      payload_.fail(fmt::format("the compressed records exceed the limit of {}-fold expansion",
+                                limits::kExpansionRatio * kExtraExpansion));
+    }
+    if (step.consumed == 0 && step.produced == 0) break;
+  }
+  return ahead_;
+}
+
+// Returns the record's whole size.
+size_t RecordStream::read_header(std::string_view bytes, uint64_t offset, Record& record) const {
+  const auto size = load<uint16_t>(bytes.data() + 6, encoding_.swap);
+  record.type = load<uint32_t>(bytes.data(), encoding_.swap);
+  record.misc = load<uint16_t>(bytes.data() + 4, encoding_.swap);
+  record.body_size = size - kRecordHeaderBytes;
+  record.offset = offset;
+  if (size < kRecordHeaderBytes || record.type > UINT16_MAX) [[unlikely]] {
+    ByteReader({}, encoding_.name, offset)
+        .fail(end_ ? "this is no record; the file is damaged"
+                   : "this is no record; did the recorded program write into perf's output?");
+  }
+  return size;
+}
+
+// The input has ended inside a record, or before the end that it declared.
+bool RecordStream::stop_short() {
+  if (end_)
+    ByteReader({}, encoding_.name, input_.offset()).fail("the file is shorter than its header declares");
+  diagnostics_.warn(
+      fmt::format("{}: offset {}: the recording stops inside a record; all before it is converted",
+                  encoding_.name, input_.offset()));
+  input_.skip(UINT64_MAX);
+  inflater_.reset();
+  return false;
+}
+
+bool RecordStream::next_outer(Record& record) {
+  if (end_ ? input_.offset() >= *end_ : input_.at_end()) {
+    return inflater_ && !inflater_->peek(0).empty() && stop_short();
+  }
+  std::string_view bytes = input_.peek(kRecordHeaderBytes);
+  if (bytes.size() < kRecordHeaderBytes) return stop_short();
+  const size_t size = read_header(bytes, input_.offset(), record);
+  if (end_ && size > *end_ - input_.offset())
+    encoding_.body({.offset = record.offset}).fail("a record overruns the data");
+  bytes = input_.peek(size);
+  if (bytes.size() < size) return stop_short();
+  record.body = bytes.data() + kRecordHeaderBytes;
+  input_.advance(size);
+  return true;
+}
+
+bool RecordStream::next_inner(Record& record) {
+  std::string_view bytes = inflater_->peek(kRecordHeaderBytes);
+  if (bytes.size() < kRecordHeaderBytes) return false;
+  const size_t size = read_header(bytes, container_offset_, record);
+  bytes = inflater_->peek(size);
+  if (bytes.size() < size) return false;
+  record.body = bytes.data() + kRecordHeaderBytes;
+  inflater_->advance(size);
+  return true;
+}
+
+bool RecordStream::next(Record& record) {
+  while (true) {
+    is_inner_ = inflater_ && next_inner(record);
+    if (!is_inner_ && !next_outer(record)) return false;
+    if (record.type < kFirstToolRecord || record.type == kFinishedRound) return true;
+    if (!handle_tool_record(record)) return false;
+  }
+}
+
+// False if the input ends in the record's payload.
+bool RecordStream::handle_tool_record(const Record& record) {
+  ByteReader body = encoding_.body(record);
+  if (record.type == kCompressed || record.type == kCompressed2) {
+    if (is_inner_) body.fail("a compressed record lies inside another");
+    if (!inflater_) inflater_.emplace();
+    inflater_->feed(record.type == kCompressed ? body : body.sub(body.u64()));
+    container_offset_ = record.offset;
+  } else if (record.type == kAuxTrace) {
+    const uint64_t size = body.u64();
+    diagnostics_.note(fmt::format(
+        "{}: its hardware trace is not decoded; `perf inject --itrace` makes samples of it", encoding_.name));
+    if (input_.skip(size) < size) return stop_short();
+  } else if (record.type == kTracingData) {
+    const uint32_t size = body.u32();
+    if (input_.peek(size).size() < size) return stop_short();
+    metadata_.read_record(record, input_.take(size, encoding_.swap));
+  } else if (record.type <= kLastToolRecord) {
+    metadata_.read_record(record, body);
+  } else {
+    diagnostics_.warn(
+        fmt::format("{}: skipped a record of the unknown type {}", encoding_.name, record.type));
+  }
+  return true;
+}
+
+}  // namespace profconv::perf

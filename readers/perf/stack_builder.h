@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "readers/perf/call_chain.h"
+#include "readers/perf/mappings.h"
+
+namespace profconv::perf {
+
+// Interns call chains as stacks.
+class StackBuilder {
+ public:
+  StackBuilder(Profile& profile, Mappings& mappings) : profile_(profile), mappings_(mappings) {}
+
+  StackId user_part(const CallChain& chain, const Task& task);
+  // Puts the kernel's frames below `stack`.
+  StackId add_system_part(StackId stack, const CallChain& chain);
+
+ private:
+  // A thread's next stack mostly starts as its last one did, and that part needs no look-ups.
+  struct LastStack {
+    const Process* process = nullptr;
+    uint64_t changes = 0;
+    StackId root{};
+    std::vector<std::pair<uint64_t, StackId>> frames;  // Outermost first.
+  };
+
+  LocationId location(const Mapping* mapping, uint64_t address);
+
+  Profile& profile_;
+  Mappings& mappings_;
+  std::array<LastStack, 256> last_stacks_;
+  std::optional<StackId> truncated_;
+};
+
+}  // namespace profconv::perf

@@ -1,0 +1,64 @@
+#include "readers/perf/tasks.h"
+
+#include <string>
+
+namespace profconv::perf {
+
+void Process::advance(uint64_t time, bool is_in_user_mode) {
+  if (is_in_user_mode && space_before_exec) {
+    space_before_exec.reset();
+    ++changes;
+  }
+  for (; !future_jit_code.empty() && future_jit_code.back().time <= time; future_jit_code.pop_back()) {
+    jit_space.add(future_jit_code.back().mapping);
+    has_jit_code = true;
+    ++changes;
+  }
+}
+
+const Task& Tasks::task(int32_t pid, int32_t tid) {
+  const Task& known = tasks_[tid];
+  if (known.process == nullptr) {
+    // perf's names for the idle task, and for one that no record named.
+    set(pid, tid, profile_.add_string(tid == 0 ? "swapper" : ":" + std::to_string(tid)));
+  } else if (const Thread thread = profile_.thread(known.thread);
+             thread.pid != pid && pid != Thread::kUnknown) {
+    set(pid, tid, thread.comm);
+  }
+  return known;
+}
+
+void Tasks::set(int32_t pid, int32_t tid, StringId comm) {
+  tasks_[tid] = {profile_.add_thread({comm, pid, tid}), &processes_[pid]};
+}
+
+void Tasks::read_comm(uint16_t misc, ByteReader body) {
+  const auto pid = body.read<int32_t>();
+  const auto tid = body.read<int32_t>();
+  set(pid, tid, profile_.add_string(body.padded_text(body.remaining())));
+  if ((misc & PERF_RECORD_MISC_COMM_EXEC) == 0) return;
+  Process& process = processes_[pid];
+  process = {.space_before_exec = process.space, .changes = process.changes + 1};
+}
+
+void Tasks::read_fork(uint16_t misc, ByteReader body) {
+  const auto pid = body.read<int32_t>();
+  const auto parent_pid = body.read<int32_t>();
+  const auto tid = body.read<int32_t>();
+  const auto parent_tid = body.read<int32_t>();
+  // perf makes up such forks for processes that were running already; their own mappings follow.
+  const bool is_made_up = (misc & PERF_RECORD_MISC_FORK_EXEC) != 0;
+  if (pid != parent_pid) {
+    Process& child = processes_[pid];
+    child = {.space = is_made_up ? AddressSpace() : processes_[parent_pid].space,
+             .changes = child.changes + 1};
+  }
+  const auto parent = tasks_.find(parent_tid);
+  if (parent == tasks_.end() || profile_.text(profile_.thread(parent->second.thread).comm).starts_with(':')) {
+    tasks_[tid] = {};
+  } else {
+    set(pid, tid, profile_.thread(parent->second.thread).comm);
+  }
+}
+
+}  // namespace profconv::perf

@@ -1,0 +1,34 @@
+"""What perf itself says about a recording."""
+import re
+from collections import Counter
+
+from support import run
+
+
+def script_totals(data):
+    """{event: sum of periods}"""
+    totals = Counter()
+    for line in run("perf", "script", "-i", data, "-G", "-F", "period,event").stdout.decode().splitlines():
+        period, event = line.split()[:2]
+        totals[event.rstrip(":")] += int(period)
+    return totals
+
+
+def report_costs(data, key):
+    """{dso or symbol: self cost}"""
+    output = run("perf", "report", "-i", data, "--stdio", "--no-children", "--no-inline", "-g", "none", "-t", "\1",
+                 "-F", f"period,{key}", "--sort", key).stdout.decode()
+    costs = Counter()
+    for line in output.splitlines():
+        if "\1" in line and not line.startswith("#"):
+            period, name = line.split("\1")[:2]
+            costs[re.sub(r"^\[[.k]\] ", "", name.strip())] += int(period)
+    return costs
+
+
+def script_stacks(data):
+    """Per sample, the (dso path, address) of each user-space frame, innermost first."""
+    output = run("perf", "script", "-i", data, "--no-inline", "-F", "tid,ip,dso").stdout.decode()
+    for block in output.strip("\n").split("\n\n"):
+        frames = re.findall(r"^\s*([0-9a-f]+) \((.*)\)$", block, re.M)
+        yield [(dso, int(address, 16)) for address, dso in frames if len(address) < 16]

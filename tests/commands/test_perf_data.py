@@ -1,0 +1,216 @@
+"""The perf.data reader on constructed recordings, whose right answers follow from how they are made."""
+import random
+
+import pytest
+
+import perf_builder as pb
+from support import profconv, require, stacks, text
+
+EXPECTED = {"app;app+0x200;app+0x100": 12, "app;app+0x200;lib.so+0x1010": 7}
+
+
+def started(**options):
+    recording = pb.Recording(**options)
+    recording.comm(10, "app")
+    recording.mmap(10, 0x400000, 0x1000, "/absent/app")
+    recording.mmap(10, 0x700000, 0x1000, "/absent/lib.so", offset=0x1000)
+    return recording
+
+
+def plain(**options):
+    recording = started(**options)
+    recording.sample(10, 100, [pb.USER, 0x400100, 0x400201], 5)
+    recording.sample(10, 200, [pb.USER, 0x700010, 0x400201], 7)
+    recording.sample(10, 300, [pb.USER, 0x400100, 0x400201], 7)
+    return recording
+
+
+def read(data, *options):
+    return stacks("--addrs", *options, stdin=data)
+
+
+def failure(data, *options):
+    done = profconv("to-collapsed", *options, stdin=data, status=1)
+    assert done.stdout == b"" and done.stderr.count(b"\n") == 1
+    return done.stderr.decode()
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("size", [64, 96, 128, 136, 144, 176])
+def test_any_byte_order_and_attribute_size(order, size):
+    recording = plain(order=order, attribute_size=size)
+    assert read(recording.as_file()) == read(recording.as_pipe()) == EXPECTED
+
+
+def test_samples_and_periods_are_both_kept():
+    assert list(read(plain().as_file(), "--show-as", "samples").values()) == [2, 1]
+
+
+@pytest.mark.parametrize("kind", [81, 83])
+@pytest.mark.parametrize("piece", [7, 4000])
+def test_compressed_records(kind, piece):
+    require("zstd")
+    recording = plain()
+    recording.compress(kind, piece)
+    assert read(recording.as_file()) == read(recording.as_pipe()) == EXPECTED
+
+
+def test_unknown_records_are_skipped_and_counted():
+    recording = plain()
+    recording.records[4:4] = [recording.framed(200, bytes(8))] * 2 + [recording.framed(85, bytes(16))]
+    done = profconv("to-collapsed", stdin=recording.as_file())
+    assert b"unknown type 200 (2 times)" in done.stderr and b"85" not in done.stderr
+    assert read(recording.as_file()) == EXPECTED
+
+
+def test_unknown_sample_fields_are_refused():
+    assert "sample_type" in failure(plain(fields=pb.USUAL | 1 << 40).as_file())
+
+
+@pytest.mark.parametrize("has_rounds", [False, True])
+def test_records_are_played_in_time_order(has_rounds):
+    generator = random.Random(3)
+    recording = pb.Recording()
+    recording.comm(1, "app")
+    expected, buffers = {}, [[], []]
+    for step in range(3000):
+        recording.mmap(1, 0x1000, 0x1000, f"/absent/lib{step}", time=10 * step + 1)
+        recording.sample(1, 10 * step + 2, [0x1000], step + 1)
+        expected[f"app;lib{step}+0x0"] = step + 1
+        for record in (recording.records.pop(-2), recording.records.pop()):
+            generator.choice(buffers).append(record)
+        if step % 100 == 99:
+            # The second CPU's buffer is copied a round late.
+            recording.records += buffers[0] + buffers[1][:-30]
+            buffers = [[], buffers[1][-30:]]
+            if has_rounds:
+                recording.add(pb.ROUND)
+    recording.records += buffers[1]
+    assert read(recording.as_file()) == read(recording.as_pipe()) == expected
+
+
+def test_fork_copies_threads_share_and_exec_resets():
+    recording = started()
+    recording.fork(20, 10, time=10)
+    recording.fork(10, 10, time=11, tid=11)
+    recording.mmap(10, 0x400400, 0x400, "/absent/late.so", time=20)
+    recording.sample(20, 30, [0x400410], 1)
+    recording.sample(10, 31, [0x400410], 2, tid=11)
+    recording.sample(10, 32, [0x400810], 4)
+    recording.comm(20, "new", time=40, is_exec=True)
+    recording.sample(20, 50, [0x400410], 8)
+    assert read(recording.as_file(), "--tid") == {
+        "app-20/20;app+0x410": 1, "app-10/11;late.so+0x10": 2, "app-10/10;app+0x810": 4, "new-20/20;0x400410": 8}
+
+
+def test_kernel_and_module_frames_join_the_user_chain():
+    recording = started()
+    base = 0xffffffff81000000
+    recording.mmap(-1, base, 0x100000, "[kernel.kallsyms]_absent", offset=base, mode=pb.IN_KERNEL)
+    recording.mmap(-1, 0xffffffffc0000000, 0x1000, "/absent/driver.ko", mode=pb.IN_KERNEL)
+    recording.sample(10, 1, [pb.KERNEL, 0xffffffffc0000010, base + 0x21, pb.USER, 0x400100, 0x400201], mode=1)
+    assert stacks("--kernel", stdin=recording.as_file()) == {
+        "app;[app];[app];[kernel.kallsyms]_[k];[driver.ko]_[k]": 1}
+
+
+def test_deferred_chains_are_stitched_by_cookie():
+    recording = started(flag_bits=(38, 39))
+    for time, cookie, period in (1, 0x400333, 1), (2, 0x400333, 2), (3, 0x400444, 4), (9, 0x400555, 8):
+        recording.sample(10, time, [pb.KERNEL, 0xffffffff81000000, pb.DEFERRED, cookie], period, mode=pb.IN_KERNEL)
+    recording.add_timed(22, recording.words([0x400333, 2, 0x400100, 0x700021]), 10, time=4)
+    assert stacks(stdin=recording.as_file()) == {"app;[lib.so];[app];[kernel.kallsyms]": 3, "app;[kernel.kallsyms]": 12}
+
+
+@pytest.mark.parametrize("extra_bits", [0, 1 << 17, 1 << 17 | 1 << 19])
+def test_last_branch_records_give_the_stack(extra_bits):
+    recording = started(fields=pb.USUAL | pb.BRANCHES | pb.REGISTERS, branch_type=1 << 11 | extra_bits)
+    entries = [0x400200, 0x400100, 0, 0x700030, 0x400180, 0]
+    words = [2, *([99] if extra_bits else []), *entries, *([2**40] * 2 if extra_bits >> 19 else []), 0]
+    recording.sample(10, 1, [pb.USER, 0x400110, 0xdead], after_chain=recording.words(words))
+    assert read(recording.as_file()) == {"app;lib.so+0x1030;app+0x200;app+0x110": 1}
+
+
+def test_a_counter_is_charged_its_increase():
+    recording = started(fields=pb.USUAL | pb.READ, read_format=1 | 2 | 4 | 16)
+    for time, count, address in (1, 100, 0x400001), (2, 130, 0x400002), (3, 130, 0x400003):
+        recording.sample(10, time, [address], 999, before_chain=recording.words([count, 1, 1, 7, 0]))
+    assert read(recording.as_file()) == {"app;app+0x1": 100, "app;app+0x2": 30}
+
+
+def test_off_cpu_samples_take_their_values_from_the_payload():
+    recording = started(fields=pb.USUAL | pb.RAW, kind=(1, 10), name="offcpu-time")
+    payload = recording.pack("ii", 10, 10) + recording.words([5000, 3, pb.USER, 0x400100, 0x400201, 0]) + bytes(4)
+    recording.sample(77, 1, [0xffffffff81000000], mode=pb.IN_KERNEL,
+                     after_chain=recording.pack("I", len(payload)) + payload)
+    for event in "offcpu-time", "wait-time":
+        assert read(recording.as_file(), "--event", event) == {"app;app+0x200;app+0x100": 5000}
+
+
+def test_wait_time_runs_from_switch_out_to_switch_in():
+    recording = started(kind=(1, 3), name="context-switches", flag_bits=(26,))
+    recording.sample(10, 1000, [0x400100, 0x400201])
+    recording.add_timed(14, b"", 10, time=1010, misc=1 << 13)
+    recording.add_timed(14, b"", 10, time=5010)
+    assert read(recording.as_file(), "--event", "wait-time") == {"app;app+0x200;app+0x100": 4000}
+
+
+def test_lost_samples_are_reported():
+    recording = plain()
+    recording.add_timed(2, recording.words([0, 41]), 10, time=150)
+    assert b"lost 41 samples" in profconv("to-collapsed", stdin=recording.as_file()).stderr
+
+
+def test_unfinished_recordings_are_converted_as_far_as_they_go():
+    first_two = {"app;app+0x200;app+0x100": 5, "app;app+0x200;lib.so+0x1010": 7}
+    assert read(plain().as_file(is_finished=False)) == EXPECTED
+    for data in plain().as_file(is_finished=False)[:-5], plain().as_pipe()[:-5]:
+        assert read(data) == first_two
+        assert b"stops inside a record" in profconv("to-collapsed", stdin=data).stderr
+
+
+def test_a_file_cut_anywhere_fails_and_can_be_salvaged():
+    data = plain().as_file()
+    for size in range(9, len(data), 23):
+        assert "offset" in failure(data[:size])
+    end_of_samples = data.index(plain().records[-1]) + len(plain().records[-1])
+    assert "--salvage" in failure(data[:end_of_samples - 3])
+    assert sum(read(data[:end_of_samples - 3], "--salvage").values()) == 12
+    assert read(data[:-3], "--salvage") == EXPECTED
+
+
+def test_text_in_a_pipe_is_reported_with_its_offset():
+    recording = plain()
+    last = recording.records.pop()
+    data = recording.as_pipe()
+    assert f"offset {len(data)}" in failure(data + b"Hello from the program\n" + last)
+
+
+def test_damaged_metadata_costs_no_samples():
+    recording = plain()
+    entry = recording.framed(0, recording.pack("i", -1) + b"\x11" * 20 + bytes(4) + pb.padded("/absent/app"), 2)
+    recording.features[2] = entry + entry[:6] + bytes(2) + entry[8:]
+    recording.features[4] = recording.pack("I", 3 << 30)
+    recording.features[40] = b"from the future"
+    assert b"damaged metadata (2 times)" in profconv("to-collapsed", stdin=recording.as_file()).stderr
+    assert read(recording.as_file()) == EXPECTED
+
+
+def test_a_threads_folder_is_merged_by_time(tmp_path):
+    recording = started()
+    recording.features[24] = recording.pack("Q", 1)
+    (tmp_path / "data").write_bytes(recording.as_file())
+    recording.records = []
+    recording.sample(10, 20, [0x400010], 3)
+    (tmp_path / "data.0").write_bytes(recording.records.pop())
+    (tmp_path / "data.1").write_bytes(b"")
+    recording.mmap(10, 0x400000, 0x1000, "/absent/later", time=10)
+    (tmp_path / "data.2").write_bytes(recording.records.pop())
+    assert text("to-collapsed", "--addrs", tmp_path) == "app;later+0x10 3\n"
+    assert "name the folder" in failure((tmp_path / "data").read_bytes())
+
+
+def test_periods_that_overflow_are_refused():
+    recording = started()
+    for time in 1, 2:
+        recording.sample(10, time, [0x400010], 2**62)
+    assert "63 bits" in failure(recording.as_file())

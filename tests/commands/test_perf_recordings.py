@@ -1,0 +1,112 @@
+"""Fresh recordings in each of perf's modes, judged by perf."""
+import csv
+import io
+import signal
+from collections import Counter
+
+import pytest
+
+import perf_builder as pb
+from perf_peer import report_costs, script_totals
+from support import PROGRAMS, ROOT, profconv, record, require, run, shell, stacks, text
+
+COPYING = ["dd", "if=/dev/zero", "of=/dev/null", "bs=64", "count=60000", "status=none"]
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    require("gcc")
+    path = tmp_path_factory.mktemp("program") / "known"
+    run("gcc", "-O0", "-g", "-fno-builtin", PROGRAMS / "known_stacks.c", "-o", path)
+    return path
+
+
+def our_totals(data, events):
+    return {event: sum(stacks(data, "--event", event).values()) for event in events}
+
+
+def self_costs(data, column):
+    costs = Counter()
+    for row in csv.DictReader(io.StringIO(text("to-csv", "--no-inline", "--columns", f"{column},cpu-clock", data))):
+        costs[row[column]] += int(row["cpu-clock"])
+    return costs
+
+
+@pytest.mark.parametrize("options", [
+    "",
+    "-g",
+    "-g -z",
+    "-g --threads",
+    "-g --overwrite",
+    "-g --buildid-mmap",
+    "-g --all-cgroups --switch-events --namespaces",
+    "--call-graph dwarf,1024",
+    "--call-graph dwarf,1024 -d --sample-cpu -I -W --phys-data --code-page-size",
+    "-g -F 999 -e {cpu-clock,task-clock}:S",
+    "-g -e cpu-clock -e page-faults/period=3/ -e sched:sched_switch",
+    "-a --call-graph dwarf,512",
+])
+def test_totals_equal_perf_script(tmp_path, options):
+    data = record(tmp_path / "perf.data", *options.split(), *COPYING)
+    expected = script_totals(data)
+    assert expected and our_totals(data, expected) == expected
+
+
+def test_self_costs_equal_perf_report(tmp_path):
+    require("g++")
+    program = tmp_path / "templates"
+    run("g++", "-std=c++20", "-O0", "-pthread", ROOT / "tests/bench/programs/templates.cc", "-o", program)
+    data = record(tmp_path / "perf.data", "-g", program, "0.4")
+    assert self_costs(data, "dso") == report_costs(data, "dso")
+    ours = self_costs(data, "symbol")
+    named = {name: cost for name, cost in report_costs(data, "sym").items()
+             if not name.startswith(("0x", "0000")) and not name.endswith("@plt")}
+    assert len(named) > 50 and {name: ours[name] for name in named} == named
+
+
+def test_a_live_pipe(program):
+    record("/dev/null", "true")
+    output = shell(f"perf record -q -N -e cpu-clock -g -o - {program} | to-collapsed").stdout.decode()
+    assert ";main;mid;leaf " in output
+
+
+def test_short_processes_without_round_markers(tmp_path):
+    record(tmp_path / "probe", "true")
+    piped = run("perf", "record", "-q", "-N", "-e", "cpu-clock", "-g", "-m", "8", "-o", "-",
+                "sh", "-c", "for i in $(seq 100); do /bin/true & done; wait").stdout
+    stripped = piped[:16] + b"".join(data for kind, data in pb.split_records(piped) if kind != pb.ROUND)
+    assert len(stripped) < len(piped)
+    assert stacks(stdin=stripped) == stacks(stdin=piped)
+    assert any(stack.startswith("true;") for stack in stacks(stdin=piped))
+
+
+def test_a_killed_recording(tmp_path, program):
+    data = record(tmp_path / "perf.data", "true")
+    run("perf", "record", "-q", "-N", "-e", "cpu-clock", "-g", "-m", "2", "-o", data, "sh", "-c",
+        f"{program}; kill -9 $PPID", status=-signal.SIGKILL)
+    done = profconv("to-collapsed", data)
+    assert b"never finished" in done.stderr and b";main;mid;leaf " in done.stdout
+
+
+def test_tracepoint_fields_are_labels(tmp_path):
+    data = record(tmp_path / "perf.data", "-e", "sched:sched_process_exec", "-e", "syscalls:sys_enter_write", *COPYING[:3],
+                  "bs=77", "count=5", "status=none")
+    rows = list(csv.DictReader(io.StringIO(text("to-csv", "--columns", "event,count,filename", data))))
+    assert [row["count"] for row in rows if row["event"] == "syscalls:sys_enter_write"] == ["77"] * 5
+    assert [row["filename"][-3:] for row in rows if row["event"] == "sched:sched_process_exec"] == ["/dd"]
+
+
+@pytest.mark.parametrize("options", ["--switch-events", "-a"])
+def test_wait_time_of_a_sleep(tmp_path, options):
+    data = record(tmp_path / "perf.data", "-e", "sched:sched_switch", "-g", options, "sleep", "0.5")
+    waits = stacks(data, "--event", "wait-time")
+    asleep = sum(cost for stack, cost in waits.items() if stack.startswith("sleep;") and "nanosleep" in stack)
+    assert 0.49e9 < asleep < 1.5e9
+
+
+def test_piped_and_chained_give_the_same_bytes(tmp_path, program):
+    data = record(tmp_path / "perf.data", "-g", program, "mixed")
+    for writer in "to-callgrind", "to-collapsed", "to-pprof", "to-csv", "to-stream":
+        chained = profconv("filter", "--dsos", "known", data, "then", writer).stdout
+        assert shell(f"profconv {data} | filter --dsos known | {writer}").stdout == chained
+        assert shell(f"cat {data} | profconv filter --threads 1 --dsos known then {writer}").stdout == chained

@@ -1,0 +1,119 @@
+"""DWARF unwinding, on programs whose stacks are known and beside perf."""
+import csv
+import io
+import re
+import struct
+import sys
+
+import pytest
+
+import perf_builder as pb
+from perf_peer import script_stacks
+from support import PROGRAMS, profconv, record, require, run, stacks, text
+
+OUR_FUNCTIONS = {"leaf", "mid", "realigned", "recurse", "through_plt", "through_vdso", "in_kernel", "big_frame",
+                 "handler", "tiny", "interrupted"}
+
+
+def build(folder, compiler="gcc", flags="-O2"):
+    require(compiler)
+    if "lld" in flags:
+        require("ld.lld-16")
+    flags = flags.replace("-fuse-ld=lld", "-fuse-ld=lld -B/usr/lib/llvm-16/bin")
+    run(compiler, "-fno-builtin", *flags.split(), PROGRAMS / "known_stacks.c", "-o", folder / "known")
+    return folder / "known"
+
+
+def unwound(folder, *command, size=8192):
+    data = record(folder / "perf.data", "-e", "cpu-clock", "-F", "4000", "--call-graph", f"dwarf,{size}", *command)
+    return stacks("--no-inline", "--show-as", "samples", data)
+
+
+def share(found, pattern, among=""):
+    """Of the samples whose stack matches `among`, the share that matches `pattern`."""
+    chosen = {stack: count for stack, count in found.items() if re.search(among, stack)}
+    assert sum(chosen.values()) >= 10, found
+    return sum(count for stack, count in chosen.items() if re.search(pattern, stack)) / sum(chosen.values())
+
+
+@pytest.mark.parametrize("compiler, flags", [
+    *((compiler, f"-O{level} {linker}") for compiler in ("gcc", "clang-16") for level in range(4)
+      for linker in ("", "-fuse-ld=lld")),
+    ("gcc", "-O2 -static"),
+    ("gcc", "-O2 -no-pie -fcf-protection -Wl,-z,ibtplt"),
+    ("gcc", "-O2 -fuse-ld=lld -Wl,--no-rosegment"),
+    ("gcc", "-O2 -g -fno-asynchronous-unwind-tables"),
+    ("gcc", "-O0 -fno-asynchronous-unwind-tables"),
+])
+def test_known_stacks_reach_main(tmp_path, compiler, flags):
+    found = unwound(tmp_path, build(tmp_path, compiler, flags), "mixed")
+    # Loading and exiting happen outside main.
+    in_main = r"^(?!.*(execve|_dl_start|_dl_init|;exit|do_exit|exit_group))"
+    assert share(found, r"^known;_start;.*;main(;|$)", in_main) >= 0.99
+    assert share(found, r";main;(mid|realigned|(recurse;){5}recurse);leaf", ";leaf") >= 0.99
+    if "-O0 -fno-async" not in flags:
+        assert share(found, ";main;through_plt", "labs") >= 0.99
+
+
+def test_rust(tmp_path):
+    require("rustc")
+    run("rustc", "-O", PROGRAMS / "known_stacks.rs", "-o", tmp_path / "known")
+    found = unwound(tmp_path, tmp_path / "known", size=16384)
+    assert share(found, r";main;.*known_stacks::main;known_stacks::middle", "middle|sort") >= 0.99
+
+
+def test_a_stack_beyond_the_copy_is_marked(tmp_path):
+    program = build(tmp_path)
+    assert share(unwound(tmp_path, program, "big"), r"^known;\[truncated\];big_frame;leaf", ";leaf") == 1
+    assert re.search(rb"9\d\.\d% of the stacks .* --call-graph dwarf,32768|100\.0% of the stacks",
+                     profconv("to-collapsed", tmp_path / "perf.data").stderr)
+    assert share(unwound(tmp_path, program, "big", size=32768), ";main;big_frame;leaf", ";leaf") == 1
+
+
+def test_signal_frames(tmp_path):
+    found = unwound(tmp_path, build(tmp_path, flags="-O2 -falign-functions=1"), "signal", size=16384)
+    in_handler = {stack: count for stack, count in found.items() if ";handler;leaf" in stack}
+    assert share(in_handler, ";main;") == 1
+    # `tiny` is a single instruction, so an address moved back by one would lie in another function.
+    interrupted = {frame for stack in in_handler for frame in stack.split(";handler;")[0].split(";")} & OUR_FUNCTIONS
+    assert interrupted <= {"interrupted", "tiny"}
+
+
+def test_a_forked_child_has_its_parents_code(tmp_path):
+    assert share(unwound(tmp_path, build(tmp_path), "fork"), ";main;mid;leaf", ";leaf") == 1
+
+
+def test_an_interpreter_agrees_with_perf(tmp_path):
+    script = "import json, re\nfor i in range(4000): json.loads(json.dumps([re.sub('a', 'b', str(i))] * 50))"
+    data = record(tmp_path / "perf.data", "--call-graph", "dwarf,32768", sys.executable, "-c", script)
+    rows = csv.DictReader(io.StringIO(text("to-csv", "--no-inline", "--columns", "time,stack", data)))
+    ours = text("to-perf-script", "--no-inline", data).strip("\n").split("\n\n")
+    theirs = list(script_stacks(data))
+    assert len(list(rows)) == len(ours) == len(theirs) > 50
+    agreeing = 0
+    for block, frames in zip(ours, theirs):
+        dsos = [dso for dso in re.findall(r"^\t.* \((.*)\)$", block, re.M) if "kernel" not in dso]
+        # perf gives up early now and then; what it does find must be the inner part of ours.
+        agreeing += dsos[:len(frames)] == [dso for dso, _ in frames]
+    assert agreeing >= 0.99 * len(theirs)
+
+
+@pytest.mark.parametrize("flags", ["-O2", "-O2 -fomit-frame-pointer", "-O1 -mbranch-protection=pac-ret"])
+def test_aarch64(tmp_path, flags):
+    require("aarch64-linux-gnu-gcc", "qemu-aarch64")
+    program = tmp_path / "arm"
+    run("aarch64-linux-gnu-gcc", "-static", *flags.split(), PROGRAMS / "aarch64_snapshot.c", "-o", program)
+    snapshot = run("qemu-aarch64", "-cpu", "max", program).stdout
+    registers, stack = snapshot[:33 * 8], snapshot[33 * 8:]
+    is_signed = any(word >> 48 and 0x400000 <= word & 2**48 - 1 < 0x500000
+                    for word, in struct.iter_unpack("<Q", stack))
+    assert is_signed == ("pac-ret" in flags)
+
+    recording = pb.Recording(pb.USUAL & ~pb.CALLCHAIN | pb.REGISTERS | pb.STACK, architecture="aarch64",
+                             register_mask=2**33 - 1, stack_size=8192)
+    recording.comm(1, "arm")
+    recording.mmap(1, 0x400000, program.stat().st_size, program)
+    copy = recording.words([2]) + registers + recording.words([8192]) + stack.ljust(8192) + recording.words([len(stack)])
+    recording.sample(1, 1, struct.unpack("<Q", registers[-8:]), after_chain=copy)
+    [found] = stacks(stdin=recording.as_file())
+    assert re.fullmatch(r"arm;_start;[^;]+;[^;]+;main;outer;inner;leaf", found)

@@ -1,0 +1,18 @@
+// Spends its time below `middle`, in iterators.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+#[inline(never)]
+fn middle(size: u64) -> u64 {
+    let mut squares: Vec<u64> = (0..size).map(|n| black_box(n * n % 1009)).filter(|n| n % 3 != 0).collect();
+    squares.sort();
+    squares.iter().sum()
+}
+
+fn main() {
+    let start = Instant::now();
+    while start.elapsed() < Duration::from_millis(200) {
+        black_box(middle(black_box(5000)));
+    }
+}
