@@ -23,14 +23,22 @@ void add_place(Branch& branch, uint32_t node, const Cost& cost) {
 }  // namespace
 
 Branches::Branches(const Costs& costs, const Scale& scale)
-    : groups_(costs.groups()), shape_(*costs.shape()), slots_(groups_.size(), kNoSlot) {
-  const auto sum_side = [&](const Weight& weight) {
-    Side side{costs.self_by_node(scale, weight), {}};
-    side.total = shape_.tree.total_costs(side.self);
-    return side;
-  };
-  now_ = sum_side(scale.weight);
-  if (scale.baseline) base_ = sum_side(*scale.baseline);
+    : rows_(costs.rows()), scale_(scale), groups_(costs.groups()), shape_(*costs.shape()), slots_(groups_.size(), kNoSlot) {
+  now_ = shape_.tree.total_costs(costs.self_by_node(scale, scale.weight));
+  if (scale.baseline) base_ = shape_.tree.total_costs(costs.self_by_node(scale, *scale.baseline));
+}
+
+Cost Branches::self(uint32_t node) const {
+  Cost below;
+  for (const uint32_t callee : shape_.tree.children(node)) below += total(callee);
+  return {total(node).now - below.now, total(node).base - below.base};
+}
+
+bool Branches::leads_further(const Branch& from, Direction direction) const {
+  return std::ranges::any_of(from.places, [&](const Branch::Place& place) {
+    if (direction == Direction::kCallers) return !is_root(shape_.tree.parent(place.node));
+    return std::ranges::any_of(shape_.tree.children(place.node), [&](uint32_t node) { return !total(node).is_zero(); });
+  });
 }
 
 std::vector<Branch> Branches::start(std::span<const uint32_t> groups, Start start) const {
@@ -40,12 +48,18 @@ std::vector<Branch> Branches::start(std::span<const uint32_t> groups, Start star
     slots[group] = branches.size();
     branches.push_back({group});
   }
-  for (uint32_t node = 1; node < shape_.tree.size(); ++node) {
-    const uint32_t group = shape_.key(node);
-    if (group == CallGraph::Shape::kSkipped || slots[group] == kNoSlot) continue;
-    if (start == Start::kChildren && !shape_.is_outermost[node]) continue;
-    const Cost cost = start == Start::kSelf ? self(node) : total(node);
-    if (!cost.is_zero()) add_place(branches[slots[group]], node, cost);
+  const auto is_wanted = [&](uint32_t node) { return !is_root(node) && slots[shape_.key(node)] != kNoSlot; };
+  const auto add = [&](uint32_t node, const Cost& cost) {
+    if (!cost.is_zero()) add_place(branches[slots[shape_.key(node)]], node, cost);
+  };
+  if (start == Start::kSelf) {
+    for (size_t row = 0; row < rows_.size(); ++row) {
+      if (const uint32_t node = shape_.tree.node_of_row(row); is_wanted(node)) add(node, scale_.of(rows_[row]));
+    }
+  } else {
+    for (uint32_t node = 1; node < shape_.tree.size(); ++node) {
+      if (is_wanted(node) && shape_.is_outermost[node]) add(node, total(node));
+    }
   }
   return branches;
 }
@@ -60,7 +74,6 @@ std::vector<Branch> Branches::step(const Branch& from, Direction direction) {
     }
     return branches[slots_[group]];
   };
-  const auto is_root = [&](uint32_t node) { return node == 0 || shape_.key(node) == CallGraph::Shape::kSkipped; };
   for (const Branch::Place& place : from.places) {
     if (direction == Direction::kCallers) {
       const uint32_t caller = tree.parent(place.node);

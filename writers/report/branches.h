@@ -30,7 +30,7 @@ class Branches {
     kChildren,  // Those that pass through it, at its outermost call.
   };
 
-  // `costs` must hold stacks.
+  // `costs` must hold stacks. Both must outlive this.
   Branches(const Costs& costs, const Scale& scale);
 
   // Above all frames.
@@ -39,20 +39,19 @@ class Branches {
   std::vector<Branch> start(std::span<const uint32_t> groups, Start start) const;
   // The branches one call further, largest first.
   std::vector<Branch> step(const Branch& from, Direction direction);
+  bool leads_further(const Branch& from, Direction direction) const;
 
  private:
-  struct Side {
-    std::vector<int64_t> self;
-    std::vector<int64_t> total;
-  };
+  Cost total(uint32_t node) const { return {now_[node], base_.empty() ? 0 : base_[node]}; }
+  Cost self(uint32_t node) const;
+  bool is_root(uint32_t node) const { return node == 0 || shape_.key(node) == CallGraph::Shape::kSkipped; }
 
-  Cost self(uint32_t node) const { return {now_.self[node], base_.self.empty() ? 0 : base_.self[node]}; }
-  Cost total(uint32_t node) const { return {now_.total[node], base_.self.empty() ? 0 : base_.total[node]}; }
-
+  std::span<const Sample> rows_;
+  const Scale& scale_;
   const Groups& groups_;
   const CallGraph::Shape& shape_;
-  Side now_;
-  Side base_;
+  std::vector<int64_t> now_;  // Totals by node.
+  std::vector<int64_t> base_;
   std::vector<uint32_t> slots_;  // By group: its place in the result of the step under way.
 };
 

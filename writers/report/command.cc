@@ -9,6 +9,7 @@
 #include "core/base/error.h"
 #include "core/io/csv.h"
 #include "core/pipeline/verb.h"
+#include "writers/browse/browser.h"
 #include "writers/report/stage.h"
 
 namespace profconv {
@@ -54,7 +55,11 @@ class ReportCommand final : public Command {
     take_operands(request.inputs);
     request.no_inline |= hides_inlines_;
     if (!output_.empty()) request.output = output_;
-    if (is_interactive_) request.replaced_by = "browse";
+    if (is_interactive_) {
+      if (report_ != &all_reports().front()) throw Error::usage("--tui shows only the hotspots");
+      report_ = &browse::browser(request.output);
+      settings_.shows_chains = false;
+    }
     if (!compared_.empty()) request.inputs.push_back(compared_);
     if (!baseline_.empty()) {
       if (request.inputs.empty()) request.inputs.emplace_back(isatty(STDIN_FILENO) != 0 ? "perf.data" : "-");
@@ -75,8 +80,7 @@ class ReportCommand final : public Command {
   enum class Format { kUnset, kText, kCsv };
 
   void declare_columns(Options& options) {
-    options.text("-s,--sort,--group-by", "COLUMNS", grouping_,
-                 "Make a row of each value of these: comm, pid, tid, cpu, dso, symbol, file, srcline, address, a label.");
+    declare_grouping(options, grouping_);
     const auto children = [&](const char* names, bool is_wanted, const char* help) {
       options.add({names, "", help, {}, [this, is_wanted](const std::string&) {
                      settings_.shows_children = settings_.sorts_by_children = is_wanted;

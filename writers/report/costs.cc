@@ -8,11 +8,6 @@
 #include "core/model/units.h"
 
 namespace profconv::report {
-namespace {
-
-bool is_edge(const Profile& profile, const Sample& row) { return profile.parent(row.stack) != StackId::kEmpty; }
-
-}  // namespace
 
 int64_t Cost::change() const {
   int64_t difference = 0;
@@ -30,7 +25,7 @@ Scale::Scale(const Profile& profile, const WeightOptions::Choice& choice, std::s
   const Weight count{weight.event, true};
   for (const Sample& row : rows) {
     if (!counts(row) || (is_graph && is_edge(profile, row))) continue;
-    total += {weight.of(row), baseline ? baseline->of(row) : 0};
+    total += of(row);
     samples += count.of(row);
   }
   if (!profile.event(weight.event).is_sampled || is_graph) samples = 0;

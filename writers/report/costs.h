@@ -25,6 +25,9 @@ struct Cost {
   int64_t rank() const { return std::abs(change()); }
 };
 
+// Of a call graph's rows, whether this is a call and not self cost.
+inline bool is_edge(const Profile& profile, const Sample& row) { return profile.parent(row.stack) != StackId::kEmpty; }
+
 // What is measured, and what it adds up to.
 struct Scale {
   // `rows` may be those of a call graph. With a thread, only its rows count.
@@ -33,6 +36,9 @@ struct Scale {
 
   bool compares() const { return baseline.has_value(); }
   bool counts(const Sample& row) const { return !thread || row.thread == *thread; }
+  Cost of(const Sample& row) const {
+    return counts(row) ? Cost{weight.of(row), baseline ? baseline->of(row) : 0} : Cost{};
+  }
   // In percent, on the side where it is larger.
   double share(const Cost& cost) const;
   // The event and its totals, in words.

@@ -38,6 +38,11 @@ bool is_comparison(const Profile& profile) {
 
 }  // namespace
 
+void declare_grouping(Options& options, std::string& names) {
+  options.text("-s,--sort,--group-by", "COLUMNS", names,
+               "Make a row of each value of these: comm, pid, tid, cpu, dso, symbol, file, srcline, address, a label.");
+}
+
 std::vector<Column> parse_grouping(std::string_view names) {
   std::vector<Column> columns;
   for (const std::string& name : std::vector<std::string>(absl::StrSplit(std::string(names), ','))) {

@@ -10,6 +10,7 @@
 
 namespace profconv::report {
 
+void declare_grouping(Options& options, std::string& names);
 // From a list with commas. The symbol goes last, where a long name does least harm.
 std::vector<Column> parse_grouping(std::string_view names);
 

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <climits>
 #include <map>
 #include <tuple>
 

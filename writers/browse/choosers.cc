@@ -1,0 +1,83 @@
+#include "writers/browse/choosers.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/model/order.h"
+#include "core/model/units.h"
+#include "writers/browse/pane.h"
+
+namespace profconv::browse {
+namespace {
+
+using report::Field;
+
+// The row that the user picks.
+std::optional<uint32_t> choose(Terminal& terminal, const report::Table& table, std::string_view prompt) {
+  Pane pane;
+  while (true) {
+    pane.draw(terminal, table, "", prompt);
+    const Key key = terminal.read_key();
+    if (key.kind == Key::Kind::kEnter && !table.rows.empty()) return table.rows[pane.cursor()];
+    if (key.kind != Key::Kind::kOther && !pane.scroll(key, table)) return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::string thread_name(const Profile& profile, ThreadId id) {
+  const Thread thread = profile.thread(id);
+  const std::string name(thread.comm == StringId::kEmpty ? "[unknown]" : profile.text(thread.comm));
+  return thread.tid == Thread::kUnknown ? name : fmt::format("{} ({})", name, thread.tid);
+}
+
+std::optional<ThreadId> choose_thread(Terminal& terminal, const Profile& profile, const report::Costs& costs,
+                                      const report::Scale& scale) {
+  std::vector<report::Cost> by_thread(profile.thread_count());
+  for (const Sample& row : costs.rows()) {
+    if (costs.shape() != nullptr || !report::is_edge(profile, row)) by_thread[raw(row.thread)] += scale.of(row);
+  }
+  report::Table table;
+  table.header = {scale.describe(), "Zoom into a thread"};
+  table.fields = {Field::share("", "Self%", [&](uint32_t row) { return percent(by_thread[row].now, scale.total.now); }),
+                  Field::amount("", "Self", [&](uint32_t row) { return by_thread[row].now; }, scale.unit),
+                  Field::text("", "Thread", [&](uint32_t row) { return thread_name(profile, ThreadId{row}); })};
+  for (uint32_t row = 0; row < by_thread.size(); ++row) {
+    if (!by_thread[row].is_zero()) table.rows.push_back(row);
+  }
+  std::sort(table.rows.begin(), table.rows.end(), [&](uint32_t a, uint32_t b) {
+    if (by_thread[a].now != by_thread[b].now) return by_thread[a].now > by_thread[b].now;
+    return compare(profile, ThreadId{a}, ThreadId{b}) < 0;
+  });
+  const std::optional<uint32_t> row = choose(terminal, table, "Enter zoom  Esc back");
+  return row ? std::optional(ThreadId{*row}) : std::nullopt;
+}
+
+void show_keys(Terminal& terminal) {
+  static constexpr std::pair<const char*, const char*> kKeys[] = {
+      {"Up Down k j", "Move"},
+      {"PgUp PgDn Space", "Move by a page"},
+      {"Home End g G", "Go to the first or the last row"},
+      {"Enter", "Show or hide the callers (<-) and callees (->)"},
+      {"Right Left", "Show them; hide them, or go up a level"},
+      {"f", "Go to the selected caller's or callee's own row"},
+      {"/", "Search: list the functions whose name holds a text"},
+      {"s", "Sort by Children, Self or name"},
+      {"e", "Show the next event"},
+      {"d", "Zoom into the selected function's module, and out"},
+      {"t", "Zoom into a thread, and out"},
+      {"Esc", "Undo the search, then the zooms"},
+      {"? h", "List these keys"},
+      {"q", "Quit"},
+  };
+  report::Table table;
+  table.fields = {Field::text("", "Key", [](uint32_t row) { return kKeys[row].first; }),
+                  Field::text("", "Action", [](uint32_t row) { return kKeys[row].second; })};
+  table.rows.resize(std::size(kKeys));
+  std::iota(table.rows.begin(), table.rows.end(), 0);
+  choose(terminal, table, "Esc back");
+}
+
+}  // namespace profconv::browse
