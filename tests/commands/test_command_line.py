@@ -1,0 +1,163 @@
+"""What holds for every verb: inputs, outputs, exit statuses, and machines that fail."""
+import gzip
+import os
+import pty
+import re
+import resource
+import signal
+import subprocess
+import time
+
+import pytest
+
+from support import BIN, PROFCONV, profconv, run, shell, stacks, text
+
+SMALL = "main;a 3\nmain;b 4\n"
+LARGE = "".join(f"main;function_{n};leaf_{n * 7919 % 1000} {n + 1}\n" for n in range(100000))
+VERBS = re.findall(r"^  ([a-z-]+)  ", text("--help").split("Input formats")[0], re.M)
+
+
+@pytest.fixture
+def small(tmp_path):
+    (tmp_path / "in.folded").write_text(SMALL)
+    return tmp_path / "in.folded"
+
+
+def one_line(done):
+    assert done.stderr.startswith(b"profconv: ") and done.stderr.count(b"\n") == 1, done.stderr
+    return done.stderr.decode()
+
+
+def on_terminal(*arguments, **more):
+    """The exit status and what a terminal shows."""
+    controller, terminal = pty.openpty()
+    status = subprocess.run([PROFCONV, *arguments], stdin=terminal, stdout=terminal, stderr=terminal, timeout=20,
+                            **more).returncode
+    shown = os.read(controller, 65536).decode()
+    os.close(controller)
+    os.close(terminal)
+    return status, shown
+
+
+@pytest.mark.parametrize("verb", VERBS)
+def test_each_verb_has_help_with_examples(verb):
+    assert re.search(rf"Usage: profconv {verb}.*Examples:\n  \S", text(verb, "--help"), re.S)
+    assert (BIN / verb).exists() == (verb.startswith("to-") or verb in ("filter", "symbolize"))
+
+
+def test_version():
+    assert re.fullmatch(r"profconv \d+\.\d+\.\d+\n", text("--version"))
+
+
+@pytest.mark.parametrize("arguments", [
+    "--nonsense", "to-collapsed --ker", "to-collapsed --event", "filter then", "filter then nothing",
+    "to-collapsed then filter", "--from nothing", "to-collapsed --show-as much", "--threads many",
+    "to-collapsed --event absent", "-q to-collapsed",
+])
+def test_bad_usage_is_exit_2(arguments):
+    one_line(profconv(*arguments.split(), stdin=SMALL, status=2))
+
+
+@pytest.mark.parametrize("content, cause", [(None, "No such file"), (b"", "empty"), (b"\0\1\2 what", "not a profile"),
+                                            (gzip.compress(SMALL.encode())[:-6], "cut short")])
+def test_bad_input_is_one_line_and_leaves_the_output(tmp_path, content, cause):
+    if content is not None:
+        (tmp_path / "in").write_bytes(content)
+    (tmp_path / "out.folded").write_text("old")
+    assert cause in one_line(profconv(tmp_path / "in", "-o", tmp_path / "out.folded", status=1))
+    assert (tmp_path / "out.folded").read_text() == "old"
+    assert {path.name for path in tmp_path.iterdir()} <= {"in", "out.folded"}
+
+
+@pytest.mark.parametrize("name, start", [
+    ("callgrind.out.1", b"# callgrind format"), ("x.callgrind", b"# callgrind format"), ("x.folded", b"main;a"),
+    ("x.collapsed", b"main;a"), ("x.pb.gz", b"\x1f\x8b"), ("x.pprof", b"\x1f\x8b"), ("x.svg", b"<"),
+    ("x.html", b"<!"), ("x.dot", b"digraph"), ("x.pcs", b"\x89PCS"), ("x.folded.gz", b"\x1f\x8b"),
+    ("x.pcs.zst", b"\x28\xb5\x2f\xfd"), ("callgrind.out.svg", b"<"),
+])
+def test_the_name_of_the_output_picks_the_writer(tmp_path, small, name, start):
+    profconv(small, "-o", tmp_path / name)
+    assert (tmp_path / name).read_bytes().startswith(start)
+    if not name.endswith(("svg", "html", "dot")):
+        assert sum(stacks(tmp_path / name).values()) == 7
+
+
+def test_every_way_of_naming_an_input(tmp_path, small):
+    accented = small.rename(tmp_path / "a profile é.txt")
+    assert text("to-collapsed", accented) == text("to-collapsed", "-i", accented) == SMALL
+    assert text("to-collapsed", "-", stdin=SMALL) == text("to-collapsed", "--from", "collapsed", stdin=SMALL) == SMALL
+    assert stacks(accented, "-", stdin=SMALL) == {"main;a": 6, "main;b": 8}
+    assert shell(f"to-collapsed <(cat '{accented}')").stdout.decode() == SMALL
+
+
+def test_a_terminal_gets_hotspots_and_no_binary_data(tmp_path, small):
+    small.rename(tmp_path / "perf.data")
+    status, shown = on_terminal(cwd=tmp_path)
+    assert status == 0 and "Children" in shown and "main" in shown
+    status, shown = on_terminal("to-pprof", cwd=tmp_path)
+    assert status == 2 and "binary" in shown
+
+
+def test_an_output_that_is_an_input_is_refused(tmp_path, small):
+    (tmp_path / "link.folded").symlink_to(small)
+    assert "both an input and the output" in one_line(profconv(small, "-o", tmp_path / "link.folded", status=2))
+    shell(f"to-collapsed {small} >> {small}", status=2)
+    assert small.read_text() == SMALL
+
+
+def test_modes_links_and_fifos(tmp_path, small):
+    output = tmp_path / "out.folded"
+    profconv(small, "-o", output, umask=0o027)
+    assert output.stat().st_mode & 0o777 == 0o640
+    output.chmod(0o604)
+    (tmp_path / "link.folded").symlink_to("out.folded")
+    profconv("to-collapsed", "-o", tmp_path / "link.folded", stdin="new 1\n")
+    assert output.stat().st_mode & 0o777 == 0o604 and output.read_text() == "new 1\n"
+    assert shell("mkfifo fifo; cat fifo & to-collapsed in.folded -o fifo; wait", cwd=tmp_path).stdout.decode() == SMALL
+
+
+def test_a_closed_pipe_ends_quietly():
+    assert shell("to-collapsed | head -1", stdin=LARGE).stderr == b""
+
+
+def test_failed_writes(tmp_path, small):
+    assert "No space" in one_line(profconv("to-collapsed", small, "-o", "/dev/full", status=1))
+    assert "No such file" in one_line(profconv(small, "-o", tmp_path / "absent/out.folded", status=1))
+    done = profconv("to-collapsed", "-o", small, stdin=LARGE, status=1,
+                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
+    assert "too large" in one_line(done)
+    assert list(tmp_path.iterdir()) == [small] and small.read_text() == SMALL
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_the_old_output_and_nothing_else(tmp_path, small, number):
+    with subprocess.Popen([PROFCONV, "-o", small], stdin=subprocess.PIPE, stderr=subprocess.PIPE,
+                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+        while len(list(tmp_path.iterdir())) < 2 and process.poll() is None:
+            time.sleep(0.01)
+        process.send_signal(number)
+        assert process.wait() == -number and process.stderr.read().count(b"\n") == 1
+    assert list(tmp_path.iterdir()) == [small] and small.read_text() == SMALL
+
+
+def test_an_input_that_shrinks_while_it_is_read(tmp_path):
+    stream = tmp_path / "in.pcs"
+    profconv("-o", stream, stdin=LARGE + LARGE.replace("main", "other") + LARGE.replace("function", "third"))
+    with subprocess.Popen([PROFCONV, stream], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        # The full pipe holds it up in the middle of its input.
+        process.stdout.read(1)
+        os.truncate(stream, 0)
+        _, errors = process.communicate()
+    assert process.returncode == 1 and b"shrank" in errors and errors.count(b"\n") == 1
+
+
+def test_quiet_and_verbose(small):
+    stray = SMALL + "what is this\n"
+    assert b"stray" in profconv("to-collapsed", stdin=stray).stderr
+    assert profconv("to-collapsed", "-q", stdin=stray).stderr == b""
+    assert b"reading as collapsed" in profconv("to-collapsed", "-v", small).stderr
+
+
+def test_a_compression_bomb_is_refused(tmp_path):
+    shell("head -c 400M /dev/zero | tr '\\0' '\\n' | zstd -1 > bomb", cwd=tmp_path)
+    assert "expansion" in one_line(run(PROFCONV, "to-collapsed", "--from", "pprof", tmp_path / "bomb", status=1))
