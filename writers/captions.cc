@@ -1,0 +1,124 @@
+#include "writers/captions.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/text.h"
+#include "core/model/units.h"
+
+namespace profconv {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+constexpr std::string_view kOpening = "<([";
+constexpr std::string_view kClosing = ">)]";
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_word(char c) { return is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z'); }
+
+// Where the character after the first `characters` starts.
+size_t end_of_characters(std::string_view text, size_t characters) {
+  size_t at = 0;
+  while (at < text.size() && ((text[at] & 0xc0) == 0x80 || characters-- > 0)) ++at;
+  return at;
+}
+
+bool fits(std::string_view text, size_t characters) {
+  return end_of_characters(text, characters) == text.size();
+}
+
+// The length of the word, operator or single byte that `text` starts with. Operators hold no brackets.
+size_t token_size(std::string_view text) {
+  constexpr std::string_view kOperator = "operator";
+  if (text.starts_with("->")) return 2;
+  if (text.starts_with("operator()") || text.starts_with("operator[]")) return kOperator.size() + 2;
+  const size_t word = std::ranges::find_if_not(text, is_word) - text.begin();
+  if (text.substr(0, word) != kOperator) return std::max<size_t>(word, 1);
+  return std::min(text.find_first_not_of("<>=-", word), text.size());
+}
+
+// Empties the brackets that follow a name: template arguments and parameters, but not Go's receivers or
+// Rust's <T as Trait>.
+std::string without_arguments(std::string_view name) {
+  std::string result;
+  size_t depth = 0;
+  for (std::string_view rest = name; !rest.empty();) {
+    const std::string_view token = rest.substr(0, token_size(rest));
+    rest.remove_prefix(token.size());
+    const bool opens = kOpening.find(token[0]) != kNone;
+    if (depth > 0) {
+      depth += opens ? 1 : 0;
+      if (kClosing.find(token[0]) != kNone && --depth == 0) result += token;
+      continue;
+    }
+    const bool follows_name = !result.empty() && (is_word(result.back()) || result.ends_with('>') ||
+                                                  result.ends_with(')') || result.ends_with(']'));
+    result += token;
+    // "_[k]" and its kin are marks from collapsed stacks.
+    if (opens && follows_name && rest.size() > 1 && kClosing.find(rest[0]) == kNone &&
+        kClosing.find(rest[1]) == kNone) {
+      result += "…";
+      depth = 1;
+    }
+  }
+  return depth == 0 ? result : std::string(name);
+}
+
+// Go and Java put a package's whole path before a name.
+std::string_view without_package_path(std::string_view name) {
+  const std::string_view path = name.substr(0, name.rfind('/') + 1);
+  const bool is_package = path.find_first_of(" :<([") == kNone && path.size() < name.size();
+  return is_package ? name.substr(path.size()) : name;
+}
+
+// Whether a part of a name says nothing without the part before it.
+bool is_appendix(std::string_view part) {
+  constexpr std::array<std::string_view, 9> kWords = {"operator", "cold", "isra", "part",    "constprop",
+                                                      "llvm",     "abi0", "so",   "lto_priv"};
+  if (part.empty() || is_digit(part[0]) || !(is_word(part[0]) || part[0] == '~')) return true;
+  const std::string_view word(part.begin(), std::ranges::find_if_not(part, is_word));
+  const bool is_closure = word.starts_with("func") && word.size() > 4 && is_digit(word[4]);
+  return is_closure || std::ranges::find(kWords, word) != kWords.end();
+}
+
+std::string_view last_part(std::string_view name) {
+  if (name.starts_with('[')) return name;
+  const bool has_scopes = name.find("::") != kNone;
+  if (!has_scopes && name.find(' ') != kNone) return name;
+  const std::string_view separator = has_scopes ? "::" : ".";
+  for (size_t at = name.rfind(separator); at != kNone && at > 0; at = name.rfind(separator, at - 1)) {
+    if (const std::string_view part = name.substr(at + separator.size()); !is_appendix(part)) return part;
+  }
+  return name;
+}
+
+}  // namespace
+
+Caption::Caption(std::string_view name)
+    : full(printable(name)), brief(without_package_path(without_arguments(full))), last(last_part(brief)) {}
+
+std::string Caption::within(size_t characters) const {
+  if (fits(full, characters)) return full;
+  return fits(brief, characters) ? brief : ellipsized(last, characters);
+}
+
+std::string ellipsized(std::string_view text, size_t characters) {
+  if (fits(text, characters)) return std::string(text);
+  return std::string(text.substr(0, end_of_characters(text, std::max<size_t>(characters, 1) - 1))) + "…";
+}
+
+std::string origin_of(const Profile& profile) {
+  constexpr size_t kLongestPart = 100;
+  const Info& info = profile.info();
+  std::string origin;
+  const auto add = [&](std::string_view part) {
+    if (!part.empty()) origin += (origin.empty() ? "" : " · ") + ellipsized(printable(part), kLongestPart);
+  };
+  add(info.command);
+  add(info.host);
+  if (info.duration_ns > 0) add("lasted " + human_value(info.duration_ns, {.unit = "nanoseconds"}));
+  if (info.lost_samples > 0) add(human_value(info.lost_samples, {}) + " samples lost");
+  return origin;
+}
+
+}  // namespace profconv

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/model/profile.h"
+
+namespace profconv {
+
+// A function's name in ever shorter forms, for boxes of any size. All are printable().
+struct Caption {
+  std::string full;   // std::vector<int, std::allocator<int> >::push_back
+  std::string brief;  // std::vector<…>::push_back
+  std::string last;   // push_back
+
+  explicit Caption(std::string_view name);
+  // The longest form that fits in so many characters, or else the start of the shortest.
+  std::string within(size_t characters) const;
+};
+
+// Valid UTF-8, cut to so many characters, the last of them an ellipsis.
+std::string ellipsized(std::string_view text, size_t characters);
+
+// The command, host and duration of a profile, as far as it tells them. Printable.
+std::string origin_of(const Profile& profile);
+
+}  // namespace profconv

@@ -1,0 +1,220 @@
+// to-dot: the call graph for Graphviz, in the manner of pprof's pictures.
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/analysis/sample_sums.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/model/units.h"
+#include "core/pipeline/verb.h"
+#include "writers/captions.h"
+#include "writers/dot_graph.h"
+
+namespace profconv {
+namespace {
+
+constexpr size_t kNameCharacters = 60;
+// Graphviz refuses strings of more than 16 KiB.
+constexpr size_t kTooltipCharacters = 1000;
+
+struct DotOptions {
+  WeightOptions weight;
+  DotGraph::Limits limits;
+  std::string title;
+  bool addresses = false;
+};
+
+// Printable text, for the inside of a quoted string. Graphviz expands both backslashes and entities there.
+std::string escaped(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    if (c == '\\' || c == '"') result += '\\';
+    result += c;
+    if (c == '&') result += "amp;";
+  }
+  return result;
+}
+
+// With the scope on a line of its own, boxes are half as wide.
+std::string name_lines(const Caption& caption) {
+  constexpr size_t kShortName = 24;
+  if (caption.full.size() <= kShortName) return escaped(caption.full);
+  const std::string_view scope(caption.brief.data(), caption.brief.size() - caption.last.size());
+  return escaped(ellipsized(scope, kNameCharacters)) + (scope.empty() ? "" : "\\n") +
+         escaped(ellipsized(caption.last, kNameCharacters));
+}
+
+class DotWriter final : public Stage {
+ public:
+  DotWriter(Output& output, const DotOptions& options) : output_(output), options_(options) {}
+  Needs needs() const override { return {.names = Needs::Names::kAtFinish}; }
+  bool accepts_graphs() const override { return true; }
+  void consume(Batch& batch) override { sums_.add(batch); }
+
+  void finish() override {
+    const WeightOptions::Choice shown = options_.weight.choose(profile(), sums_.rows(), &diagnostics());
+    if (sums_.is_graph() && shown.weight.counts_samples) {
+      throw Error::usage("a call graph has no samples to count; leave out --show-as samples");
+    }
+    event_ = shown.weight.shown_as(profile());
+    is_comparison_ = shown.baseline.has_value();
+    graph_ = DotGraph::build(profile(), sums_.rows(), sums_.is_graph(), shown, options_.limits,
+                             options_.addresses);
+    output_.write(
+        "digraph profile {\n"
+        "graph [fontname=\"Helvetica\" nodesep=0.2 ranksep=0.3 tooltip=\" \"]\n"
+        "node [fontname=\"Helvetica\" shape=box style=filled margin=\"0.1,0.05\"]\n"
+        "edge [fontname=\"Helvetica\" fontsize=10]\n");
+    write_legend();
+    double largest_self = 1;
+    for (const DotGraph::Node& node : graph_.nodes) largest_self = std::max(largest_self, node.self.size());
+    for (size_t place = 0; place < graph_.nodes.size(); ++place) write_node(place, largest_self);
+    for (const DotGraph::Edge& edge : graph_.edges) write_edge(edge);
+    output_.write("}\n");
+  }
+
+ private:
+  double share(const DotGraph::Cost& cost) const {
+    return graph_.whole == 0 ? 0 : cost.change() / graph_.whole;
+  }
+
+  std::string in_percent(const DotGraph::Cost& cost) const {
+    return fmt::format("{}{:.2f}%", is_comparison_ && cost.change() > 0 ? "+" : "", 100 * share(cost));
+  }
+
+  std::string in_units(const DotGraph::Cost& cost) const {
+    int64_t change = 0;
+    if (__builtin_sub_overflow(cost.now, cost.before, &change)) {
+      throw Error("the difference between the two profiles does not fit in 64 bits");
+    }
+    return (is_comparison_ && change > 0 ? "+" : "") + human_value(change, event_);
+  }
+
+  bool shows_percent() const { return options_.weight.show_as == ShowAs::kPercent; }
+
+  std::string figures(const DotGraph::Cost& cost) const {
+    return shows_percent() ? in_percent(cost) : fmt::format("{} ({})", in_units(cost), in_percent(cost));
+  }
+
+  // As Graphviz's "hue saturation value": from grey to red, or to blue for what is less.
+  std::string colour(const DotGraph::Cost& cost, bool is_fill) const {
+    const double heat = std::sqrt(std::min(1.0, std::abs(share(cost)) * 2));
+    const double hue = cost.change() < 0 ? 0.6 : is_comparison_ ? 0.01 : 0.09 * (1 - heat);
+    return fmt::format("{:.3f} {:.3f} {:.3f}", hue, is_fill ? 0.32 * heat : heat,
+                       is_fill ? 0.96 + 0.04 * heat : 0.55 + 0.2 * heat);
+  }
+
+  void write_legend() {
+    std::string text;
+    const auto line = [&](std::string_view words) {
+      if (!words.empty()) text += escaped(ellipsized(printable(words), 2 * kNameCharacters)) + "\\l";
+    };
+    const auto least = [&](double fraction) { return fmt::format("{:g}%", 100 * fraction); };
+    const DotGraph::Limits& limits = options_.limits;
+    line(options_.title);
+    line(origin_of(profile()));
+    line(fmt::format("{}: {}{}", event_.name.empty() ? "total" : event_.name,
+                     is_comparison_ ? human_value(graph_.total.before, event_) + " → " : "",
+                     human_value(graph_.total.now, event_)));
+    if (is_comparison_) line("Figures are changes: red has grown, and blue has shrunk.");
+    line(fmt::format("Shown: {} of {} functions, with a self cost of {}", graph_.nodes.size(),
+                     graph_.nodes.size() + graph_.cheap_nodes + graph_.surplus_nodes,
+                     figures(graph_.shown_self)));
+    if (graph_.cheap_nodes > 0) {
+      line(fmt::format("Left out: {} functions below {} (--node-fraction)", graph_.cheap_nodes,
+                       least(limits.node_fraction)));
+    }
+    if (graph_.surplus_nodes > 0) {
+      line(fmt::format("Left out: {} functions beyond {} (--node-count)", graph_.surplus_nodes,
+                       limits.node_count));
+    }
+    if (graph_.cheap_edges > 0) {
+      line(fmt::format("Left out: {} edges below {} (--edge-fraction)", graph_.cheap_edges,
+                       least(limits.edge_fraction)));
+    }
+    if (std::ranges::any_of(graph_.edges, &DotGraph::Edge::is_indirect)) {
+      line("Dashed edges pass through functions that are left out.");
+    }
+    output_.print("graph [labelloc=t labeljust=l fontsize=16 label=\"{} \"]\n", text);
+  }
+
+  void write_node(size_t place, double largest_self) {
+    const DotGraph::Node& node = graph_.nodes[place];
+    const Caption caption(profile().name(node.function));
+    std::string label = name_lines(caption);
+    const ModuleId module = profile().function(node.function).module;
+    if (module != ModuleId::kNone)
+      label += "\\n" + escaped(ellipsized(printable(profile().dso(module)), kNameCharacters));
+    if (node.self.size() != 0) label += "\\nself " + figures(node.self);
+    if (node.total != node.self || node.self.size() == 0) label += "\\ntotal " + figures(node.total);
+    output_.print("n{} [label=\"{}\" tooltip=\"{}\" fontsize={:.0f} color=\"{}\" fillcolor=\"{}\"]\n", place,
+                  label, escaped(caption.within(kTooltipCharacters)),
+                  9 + 17 * std::sqrt(node.self.size() / largest_self), colour(node.total, false),
+                  colour(node.total, true));
+  }
+
+  void write_edge(const DotGraph::Edge& edge) {
+    output_.print("n{} -> n{} [tooltip=\" \" ", edge.caller, edge.callee);
+    if (edge.is_recursive) {
+      output_.write("label=\" recursion\" color=gray60 fontcolor=gray45 style=dotted weight=0]\n");
+      return;
+    }
+    std::string label = shows_percent() ? in_percent(edge.cost) : in_units(edge.cost);
+    if (graph_.has_call_counts) label += fmt::format("\\n {}×", human_value(edge.calls, {}));
+    const double weight = std::min(1.0, std::abs(share(edge.cost)));
+    output_.print("label=\" {}\" penwidth={:.1f} weight={:.0f} color=\"{}\"{}]\n", label,
+                  0.7 + 6 * std::sqrt(weight), 1 + 99 * weight, colour(edge.cost, false),
+                  edge.is_indirect ? " style=dashed" : "");
+  }
+
+  Output& output_;
+  const DotOptions& options_;
+  SampleSums sums_{{}};
+  Event event_;
+  bool is_comparison_ = false;
+  DotGraph graph_;
+};
+
+class DotCommand final : public Command {
+  void declare(Options& options) override {
+    DotGraph::Limits& limits = options_.limits;
+    options_.weight.declare(options);
+    options.number("--node-fraction,--nodefraction", "SHARE", limits.node_fraction,
+                   "Leave out functions below this share of the total; by default 0.005.");
+    options.number("--edge-fraction,--edgefraction", "SHARE", limits.edge_fraction,
+                   "Leave out calls below this share of the total; by default 0.001.");
+    options.integer("--node-count,--nodecount", "N", limits.node_count,
+                    "Draw at most N functions; by default 80, and 0 sets no limit.");
+    options.text("--title", "TEXT", options_.title, "The first line of the legend.");
+    options.flag("--addrs", options_.addresses, "Keep the addresses of unknown code apart.");
+  }
+  void prepare(Request& /*request*/) override {
+    if (options_.limits.node_fraction > 1 || options_.limits.edge_fraction > 1) {
+      throw Error::usage("--node-fraction and --edge-fraction take a share from 0 to 1: 0.01 is 1%");
+    }
+  }
+  void build(Chain& chain) override { chain.add<DotWriter>(chain.output, options_); }
+
+  DotOptions options_;
+};
+
+}  // namespace
+
+extern const Verb kToDot = {
+    .name = "to-dot",
+    .kind = Verb::Kind::kWriter,
+    .summary = "Write the call graph for Graphviz.",
+    .description =
+        "A box's size shows its self cost, and its colour the total with what it calls. An edge's width "
+        "shows "
+        "its cost. The legend says what was left out. After diff, all figures are changes.",
+    .examples =
+        "to-dot perf.data | dot -Tsvg > calls.svg\n"
+        "to-dot --node-count 30 callgrind.out.1234 | dot -Tpdf > calls.pdf",
+    .output_names = "*.dot",
+    .suffix = ".dot",
+    .make = make_command<DotCommand>,
+};
+
+}  // namespace profconv

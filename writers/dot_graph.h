@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/analysis/weight.h"
+#include "core/model/profile.h"
+#include "core/model/sample.h"
+
+namespace profconv {
+
+// The part of a call graph that is worth drawing.
+struct DotGraph {
+  struct Limits {
+    double node_fraction = 0.005;
+    double edge_fraction = 0.001;
+    int64_t node_count = 80;  // 0 for any number.
+  };
+  // Outside a comparison, `before` is 0, and so the change is the cost itself.
+  struct Cost {
+    int64_t now = 0;
+    int64_t before = 0;
+
+    double change() const { return static_cast<double>(now) - static_cast<double>(before); }
+    double size() const { return change() < 0 ? -change() : change(); }
+    bool operator==(const Cost&) const = default;
+  };
+  struct Node {
+    FunctionId function;
+    Cost self;
+    Cost total;
+  };
+  struct Edge {
+    uint32_t caller;  // Places in `nodes`.
+    uint32_t callee;
+    Cost cost;
+    int64_t calls;      // Only where `has_call_counts`.
+    bool is_indirect;   // Passes, at least in part, through functions that are left out.
+    bool is_recursive;  // Leads back to a function that has been charged for it already.
+  };
+
+  std::vector<Node> nodes;  // The most costly first.
+  std::vector<Edge> edges;  // By caller and callee.
+  Cost total;
+  Cost shown_self;
+  double whole = 0;  // What fractions and percentages are of.
+  bool has_call_counts = false;
+  size_t cheap_nodes = 0;
+  size_t surplus_nodes = 0;
+  size_t cheap_edges = 0;
+
+  static DotGraph build(Profile& profile, std::span<const Sample> rows, bool is_graph,
+                        const WeightOptions::Choice& shown, const Limits& limits, bool keeps_addresses);
+};
+
+}  // namespace profconv

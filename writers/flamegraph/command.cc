@@ -1,0 +1,121 @@
+// to-flamegraph: an SVG picture, or a page to explore.
+
+#include <algorithm>
+
+#include "core/analysis/sample_sums.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/pipeline/verb.h"
+#include "writers/flamegraph/picture.h"
+
+namespace profconv {
+namespace flamegraph {
+namespace {
+
+enum class Form { kByName, kSvg, kHtml };
+
+struct FlameOptions {
+  WeightOptions weight;
+  SvgOptions svg;
+  Form form = Form::kByName;
+  std::string title;
+  bool addresses = false;
+};
+
+class FlameWriter final : public Stage {
+ public:
+  FlameWriter(Output& output, const FlameOptions& options) : output_(output), options_(options) {}
+  Needs needs() const override { return {.names = Needs::Names::kAtFinish}; }
+  void consume(Batch& batch) override { sums_.add(batch); }
+
+  void finish() override {
+    const bool is_page = options_.form == Form::kHtml;
+    std::vector<Sample> rows = sums_.take_rows();
+    const WeightOptions::Choice shown =
+        options_.weight.choose(profile(), rows, is_page ? nullptr : &diagnostics());
+    if (!is_page) {
+      const EventId compared = shown.baseline.value_or(shown.weight).event;
+      std::erase_if(
+          rows, [&](const Sample& row) { return row.event != shown.weight.event && row.event != compared; });
+    }
+    // Two builds inline differently, which must not read as code that came and went.
+    Frames frames(profile(), options_.addresses, !shown.baseline);
+    const CallTree tree(profile(), rows, frames.keys());
+    Picture picture{profile(), rows, frames, tree, shown, options_.title};
+    if (picture.title.empty()) picture.title = shown.baseline ? "Differential flame graph" : "Flame graph";
+    if (is_page) {
+      write_page(picture, output_);
+    } else {
+      write_svg(picture, options_.svg, output_);
+    }
+  }
+
+ private:
+  Output& output_;
+  const FlameOptions& options_;
+  SampleSums sums_{{.threads = true}};
+};
+
+class FlameCommand final : public Command {
+  void declare(Options& options) override {
+    options_.weight.declare(options);
+    options.choice("--format", options_.form, {{"svg", Form::kSvg}, {"html", Form::kHtml}},
+                   "A picture, or a page; by default a page only if the output is named *.html.");
+    options.text("--title", "TEXT", options_.title, "The heading.");
+    options.flag("--addrs", options_.addresses, "Keep the addresses of unknown code apart.");
+    options.integer("--width", "PIXELS", options_.svg.width, "The width of the SVG; by default 1200.");
+    options.number("--min-width,--minwidth", "PIXELS", options_.svg.min_box_width,
+                   "Leave narrower boxes out of the SVG; by default 0.1.");
+    options.flag("--inverted", options_.svg.is_inverted, "Hang the SVG's stacks from the top, as icicles.");
+  }
+
+  void prepare(Request& request) override {
+    if (options_.svg.width < 200 || options_.svg.width > 1'000'000) {
+      throw Error::usage("--width takes a number of pixels from 200 to 1000000");
+    }
+    if (options_.form != Form::kByName) return;
+    std::string_view name = request.output;
+    if (name.ends_with(".gz") || name.ends_with(".zst")) name = name.substr(0, name.rfind('.'));
+    options_.form = name.ends_with(".html") ? Form::kHtml : Form::kSvg;
+  }
+
+  void build(Chain& chain) override { chain.add<FlameWriter>(chain.output, options_); }
+
+  FlameOptions options_;
+};
+
+}  // namespace
+
+std::string markup_text(std::string_view text) {
+  std::string result;
+  for (const char c : printable(text)) {
+    if (c == '<' || c == '>' || c == '&') {
+      result += c == '&' ? "&amp;" : c == '<' ? "&lt;" : "&gt;";
+    } else {
+      result += c;
+    }
+  }
+  return result;
+}
+
+}  // namespace flamegraph
+
+extern const Verb kToFlamegraph = {
+    .name = "to-flamegraph",
+    .kind = Verb::Kind::kWriter,
+    .summary = "Draw a flame graph, as an SVG or as a page to explore.",
+    .description =
+        "The SVG shows as a plain image, and has zoom, search and tooltips in a browser. The page is one "
+        "file that needs no network. It holds every stack, event and thread, with a table of functions and "
+        "their callers and callees.\n"
+        "After diff, red has grown and blue has shrunk, and code that vanished keeps its width.",
+    .examples =
+        "to-flamegraph perf.data > app.svg\n"
+        "profconv perf.data -o app.html --title 'Slow start'\n"
+        "profconv diff before.data after.data then to-flamegraph -o change.svg",
+    .output_names = "*.svg *.html",
+    .suffix = ".svg",
+    .make = make_command<flamegraph::FlameCommand>,
+};
+
+}  // namespace profconv

@@ -1,0 +1,80 @@
+#include "writers/flamegraph/layout.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace profconv::flamegraph {
+namespace {
+
+// The inclusive costs and sizes of a tree's nodes.
+class Amounts {
+ public:
+  Amounts(const CallTree& tree, const WeightOptions::Choice& shown) : costs_(tree.self_costs(shown.weight)) {
+    if (shown.baseline || std::ranges::min(costs_) < 0) {
+      baseline_ = shown.baseline ? tree.self_costs(*shown.baseline) : std::vector<int64_t>(tree.size());
+      // Each side's magnitudes add up within 63 bits; both together may not.
+      sizes_.resize(tree.size());
+      for (uint32_t node = tree.size() - 1; node > 0; --node) {
+        sizes_[node] += std::max(std::abs(costs_[node]), std::abs(baseline_[node]));
+        sizes_[tree.parent(node)] += sizes_[node];
+      }
+      baseline_ = tree.total_costs(std::move(baseline_));
+    }
+    costs_ = tree.total_costs(std::move(costs_));
+  }
+
+  bool are_changes() const { return !sizes_.empty(); }
+  int64_t cost(uint32_t node) const { return costs_[node]; }
+  int64_t baseline(uint32_t node) const { return are_changes() ? baseline_[node] : 0; }
+  double size(uint32_t node) const {
+    return static_cast<double>(are_changes() ? sizes_[node] : costs_[node]);
+  }
+
+ private:
+  std::vector<int64_t> costs_;
+  std::vector<int64_t> baseline_;
+  std::vector<uint64_t> sizes_;
+};
+
+}  // namespace
+
+Layout::Layout(const Picture& picture, double least_width) {
+  const CallTree& tree = picture.tree;
+  const Amounts amounts(tree, picture.shown);
+  shows_change = amounts.are_changes();
+  const double whole = amounts.size(0);
+  if (whole == 0) return;
+
+  const auto box_of = [&](uint32_t node, uint32_t depth, double start) {
+    const int64_t cost = amounts.cost(node);
+    const int64_t baseline = amounts.baseline(node);
+    const double change = (static_cast<double>(cost) - static_cast<double>(baseline)) / amounts.size(node);
+    return Box{node, depth, start, amounts.size(node) / whole, cost, baseline, change};
+  };
+  std::vector<Box> pending = {box_of(0, 0, 0)};
+  std::vector<uint32_t> children;
+  while (!pending.empty()) {
+    const Box box = boxes.emplace_back(pending.back());
+    pending.pop_back();
+    rows = std::max(rows, box.depth + 1);
+
+    // Those too narrow to draw are left to the right of the others, where they cannot split up the picture.
+    children.clear();
+    for (const uint32_t child : tree.children(box.node)) {
+      if (amounts.size(child) == 0) continue;
+      if (amounts.size(child) >= least_width * whole) {
+        children.push_back(child);
+      } else {
+        is_complete = false;
+      }
+    }
+    std::ranges::sort(
+        children, [&](uint32_t a, uint32_t b) { return picture.frames.precedes(tree.key(a), tree.key(b)); });
+    double start = box.start;
+    for (const uint32_t child : children)
+      start += pending.emplace_back(box_of(child, box.depth + 1, start)).width;
+    std::reverse(pending.end() - children.size(), pending.end());
+  }
+}
+
+}  // namespace profconv::flamegraph

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "writers/flamegraph/picture.h"
+
+namespace profconv::flamegraph {
+
+// The boxes of a flame graph that are wide enough to draw.
+//
+// A stack is as wide as its cost. In a comparison it is as wide as its larger side, so that what vanished
+// still shows. Negative costs are changes too, and count with their size.
+struct Layout {
+  struct Box {
+    uint32_t node;
+    uint32_t depth;
+    double start;  // As shares of the whole width.
+    double width;
+    int64_t cost;
+    int64_t baseline_cost;
+    double change;  // As a share of the box: -1 if all of it vanished, 1 if all of it is new.
+  };
+
+  std::vector<Box> boxes;  // Depth first and left to right, from the root. Empty if nothing has a cost.
+  uint32_t rows = 1;
+  bool shows_change = false;
+  bool is_complete = true;
+
+  Layout(const Picture& picture, double least_width);
+};
+
+}  // namespace profconv::flamegraph

@@ -1,0 +1,212 @@
+// The flame graph as a page. It holds the whole call tree, packed as web/profile.js unpacks it.
+
+#include <absl/strings/escaping.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/base/text.h"
+#include "core/io/codecs.h"
+#include "core/model/order.h"
+#include "core/model/units.h"
+#include "writers/captions.h"
+#include "writers/flamegraph/picture.h"
+
+namespace profconv::flamegraph {
+namespace {
+
+class Packet {
+ public:
+  // Seven bits a byte, low ones first.
+  void number(uint64_t value) {
+    for (; value >= 0x80; value >>= 7) bytes_ += static_cast<char>(value | 0x80);
+    bytes_ += static_cast<char>(value);
+  }
+  void amount(int64_t value) {
+    for (int shift = 0; shift < 64; shift += 8) bytes_ += static_cast<char>(value >> shift);
+  }
+  // Of a table. The fields are printable(), so they hold no tabs or line ends.
+  void row(std::initializer_list<std::string_view> fields) {
+    for (const std::string_view field : fields) table_.append(field).append(1, '\t');
+    table_.back() = '\n';
+  }
+  void end_table() {
+    number(table_.size());
+    bytes_ += std::exchange(table_, {});
+  }
+
+  std::string encoded() const { return absl::Base64Escape(gzip_compress(bytes_)); }
+
+ private:
+  std::string bytes_;
+  std::string table_;
+};
+
+// Everything in the page is numbered by content, so that its bytes depend on no id.
+class PagePacker {
+ public:
+  explicit PagePacker(const Picture& picture)
+      : picture_(picture), profile_(picture.profile), frames_(picture.frames), tree_(picture.tree) {}
+
+  std::string pack() {
+    packet_.row({origin_of(profile_)});
+    packet_.end_table();
+    pack_colours();
+    pack_frames();
+    pack_tree();
+    pack_threads();
+    pack_events();
+    return packet_.encoded();
+  }
+
+ private:
+  struct Cost {
+    uint32_t node;
+    uint32_t thread;
+    int64_t amount;
+  };
+
+  void pack_colours() {
+    for (uint8_t kind = 0; kind < kFrameKinds; ++kind) {
+      packet_.row({name_of(FrameKind{kind}), colour_of(FrameKind{kind})});
+    }
+    packet_.end_table();
+    constexpr int kShades = 50;
+    for (int shade = -kShades; shade <= kShades; ++shade)
+      packet_.row({colour_of_change(1.0 * shade / kShades)});
+    packet_.end_table();
+  }
+
+  void pack_frames() {
+    std::vector<uint32_t> order(frames_.count());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, [&](uint32_t a, uint32_t b) { return frames_.precedes(a, b); });
+    frame_numbers_.resize(order.size());
+    function_numbers_.resize(order.size());
+    uint32_t functions = 0;
+    for (uint32_t number = 0; number < order.size(); ++number) {
+      const uint32_t key = order[number];
+      if (number == 0 || !frames_.is_same_function(order[number - 1], key)) {
+        const Caption caption(frames_.name(key));
+        packet_.row({caption.full, caption.brief, caption.last, printable(frames_.dso(key))});
+        ++functions;
+      }
+      frame_numbers_[key] = number;
+      function_numbers_[key] = functions - 1;
+    }
+    packet_.end_table();
+    for (const uint32_t key : order) {
+      packet_.row({std::to_string(function_numbers_[key]), name_of(frames_.kind(key)),
+                   colour_of(frames_.kind(key), frames_.name(key))});
+    }
+    packet_.end_table();
+  }
+
+  // Depth first. A node is its frame, then how far above the node before it its parent is.
+  void pack_tree() {
+    const std::vector<bool> is_outermost = tree_.outermost_nodes(function_numbers_);
+    node_numbers_.resize(tree_.size());
+    std::vector<uint32_t> pending;
+    const auto plan_children = [&](uint32_t node) {
+      const std::span<const uint32_t> children = tree_.children(node);
+      std::sort(pending.insert(pending.end(), children.begin(), children.end()), pending.end(),
+                [&](uint32_t a, uint32_t b) {
+                  return frame_numbers_[tree_.key(a)] > frame_numbers_[tree_.key(b)];
+                });
+    };
+    packet_.number(tree_.size());
+    plan_children(0);
+    for (uint32_t previous = 0, number = 1; !pending.empty(); ++number) {
+      const uint32_t node = pending.back();
+      pending.pop_back();
+      uint64_t steps_up = 0;
+      for (; previous != tree_.parent(node); previous = tree_.parent(previous)) ++steps_up;
+      packet_.number(frame_numbers_[tree_.key(node)]);
+      packet_.number(steps_up * 2 + (is_outermost[node] ? 1 : 0));
+      node_numbers_[node] = number;
+      plan_children(previous = node);
+    }
+  }
+
+  void pack_threads() {
+    std::vector<ThreadId> threads;
+    for (const Sample& row : picture_.rows) {
+      if (std::exchange(thread_numbers_[row.thread], 1) == 0) threads.push_back(row.thread);
+    }
+    std::ranges::sort(threads, [&](ThreadId a, ThreadId b) { return std::is_lt(compare(profile_, a, b)); });
+    const auto id_text = [](int32_t id) { return id == Thread::kUnknown ? "" : std::to_string(id); };
+    for (uint32_t number = 0; number < threads.size(); ++number) {
+      const Thread thread = profile_.thread(threads[number]);
+      packet_.row({printable(profile_.text(thread.comm)), id_text(thread.pid), id_text(thread.tid)});
+      thread_numbers_[threads[number]] = number;
+    }
+    packet_.end_table();
+  }
+
+  // The chosen event comes first. Each is followed by its baseline, if it has one.
+  void pack_events() {
+    const Weight& chosen = picture_.shown.weight;
+    std::vector<EventId> events = {chosen.event};
+    for (const EventId id : events_with_rows(profile_, picture_.rows)) {
+      Event event = profile_.event(id);
+      event.is_baseline = false;
+      const EventId shown = profile_.add_event(event);
+      if (std::ranges::find(events, shown) == events.end()) events.push_back(shown);
+    }
+    for (const EventId id : events) {
+      const Event shown = Weight{id, chosen.counts_samples}.shown_as(profile_);
+      packet_.row({printable(profile_.event(id).name),
+                   chosen.counts_samples ? "samples" : printable(shown.unit), std::to_string(shown.decimals),
+                   std::to_string(nanoseconds_per(shown.unit).value_or(0)),
+                   twin_event(profile_, id) ? "compared" : ""});
+    }
+    packet_.end_table();
+
+    IdMap<EventId, std::vector<Cost>> costs;
+    for (size_t index = 0; index < picture_.rows.size(); ++index) {
+      const Sample& row = picture_.rows[index];
+      costs[row.event].push_back({node_numbers_[tree_.node_of_row(index)], thread_numbers_[row.thread],
+                                  Weight{row.event, chosen.counts_samples}.of(row)});
+    }
+    for (const EventId id : events) {
+      pack_costs(std::move(costs[id]));
+      if (const auto baseline = twin_event(profile_, id)) pack_costs(std::move(costs[*baseline]));
+    }
+  }
+
+  // The self costs of one event, by node and thread.
+  void pack_costs(std::vector<Cost> rows) {
+    const auto place = [](const Cost& cost) { return uint64_t{cost.node} << 32 | cost.thread; };
+    std::ranges::sort(rows, {}, place);
+    std::vector<Cost> costs;
+    for (const Cost& row : rows) {
+      if (costs.empty() || place(costs.back()) != place(row)) costs.push_back({row.node, row.thread, 0});
+      costs.back().amount += row.amount;
+    }
+    packet_.number(costs.size());
+    uint32_t previous = 0;
+    for (const Cost& cost : costs) packet_.number(cost.node - std::exchange(previous, cost.node));
+    for (const Cost& cost : costs) packet_.number(cost.thread);
+    for (const Cost& cost : costs) packet_.amount(cost.amount);
+  }
+
+  const Picture& picture_;
+  Profile& profile_;
+  const Frames& frames_;
+  const CallTree& tree_;
+  Packet packet_;
+  std::vector<uint32_t> frame_numbers_;     // By key.
+  std::vector<uint32_t> function_numbers_;  // By key.
+  std::vector<uint32_t> node_numbers_;
+  IdMap<ThreadId, uint32_t> thread_numbers_;
+};
+
+}  // namespace
+
+void write_page(const Picture& picture, Output& output) {
+  output.write(fmt::format(fmt::runtime(kPageTemplate), fmt::arg("title", markup_text(picture.title)),
+                           fmt::arg("style", kPageStyle), fmt::arg("data", PagePacker(picture).pack()),
+                           fmt::arg("script", kPageScript)));
+}
+
+}  // namespace profconv::flamegraph

@@ -1,0 +1,183 @@
+// The flame graph as one SVG. It is complete without its script, which images do not run.
+
+#include <array>
+#include <cmath>
+#include <iterator>
+
+#include "core/base/text.h"
+#include "core/model/units.h"
+#include "writers/captions.h"
+#include "writers/flamegraph/layout.h"
+
+namespace profconv::flamegraph {
+namespace {
+
+// In pixels. The script reads those that it needs from the picture.
+constexpr int kMargin = 10;
+constexpr int kRowHeight = 17;
+constexpr int kHeadingHeight = 52;
+constexpr int kToolsHeight = 50;
+constexpr double kCharacterWidth = 6.65;  // Of the usual monospace fonts, at the style sheet's 11px.
+constexpr double kTextInset = 3;
+
+constexpr size_t kFewestCharacters = 3;
+constexpr size_t kTooltipCharacters = 300;
+
+class SvgWriter {
+ public:
+  SvgWriter(const Picture& picture, const SvgOptions& options, Output& output)
+      : picture_(picture),
+        options_(options),
+        output_(output),
+        event_(picture.shown.weight.shown_as(picture.profile)),
+        span_(static_cast<double>(options.width - 2 * kMargin)),
+        layout_(picture, options.min_box_width / span_),
+        places_(picture.frames.count()) {}
+
+  void write() {
+    const int64_t graph_height = int64_t{layout_.rows} * kRowHeight;
+    output_.print(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{1}\" viewBox=\"0 0 {0} {1}\">\n"
+        "<style>\n{2}</style>\n<rect id=\"paper\" width=\"100%\" height=\"100%\"/>\n",
+        options_.width, kHeadingHeight + graph_height + kToolsHeight, kSvgStyle);
+    write_heading();
+    output_.print(
+        "<g id=\"boxes\" transform=\"translate({} {})\" data-span=\"{}\" data-character-width=\"{}\" "
+        "data-inset=\"{}\" data-complete=\"{}\" data-change=\"{}\">\n",
+        kMargin, kHeadingHeight + (options_.is_inverted ? kToolsHeight : 0), span_, kCharacterWidth,
+        kTextInset, layout_.is_complete, layout_.shows_change);
+    for (const Layout::Box& box : layout_.boxes) write_box(box);
+    output_.write("</g>\n");
+    write_tools(kHeadingHeight + (options_.is_inverted ? 0 : graph_height));
+    output_.write("<metadata id=\"captions\">");
+    for (const Look& look : looks_) {
+      output_.print("{}\t{}\t{}\n", markup_text(look.caption.full), markup_text(look.caption.brief),
+                    markup_text(look.caption.last));
+    }
+    output_.print("</metadata>\n<script><![CDATA[\n{}]]></script>\n</svg>\n", kSvgScript);
+  }
+
+ private:
+  // What all boxes of one frame share.
+  struct Look {
+    Caption caption;
+    std::string tooltip;
+    std::string colour;
+  };
+
+  size_t characters_in(double width) const {
+    return static_cast<size_t>(std::max(0.0, (width - 2 * kTextInset) / kCharacterWidth));
+  }
+
+  void write_heading() {
+    std::string summary = "no samples";
+    if (!layout_.boxes.empty()) {
+      summary = (event_.name.empty() ? "total" : printable(event_.name)) + ": " + figures(layout_.boxes[0]);
+    }
+    if (const std::string origin = origin_of(picture_.profile); !origin.empty()) summary += " · " + origin;
+    output_.print(
+        "<text id=\"heading\" x=\"{0}\" y=\"24\">{1}</text>\n<text class=\"note\" x=\"{0}\" "
+        "y=\"42\">{2}</text>\n",
+        kMargin, markup_text(picture_.title), markup_text(ellipsized(summary, characters_in(span_))));
+  }
+
+  std::string figures(const Layout::Box& box) const {
+    std::string cost = human_value(box.cost, event_);
+    if (picture_.shown.baseline) {
+      const std::string both = human_value(box.baseline_cost, event_) + " → " + cost;
+      if (box.baseline_cost == 0) return both + ", new";
+      if (box.cost == 0) return both + ", vanished";
+      const double change = percent(box.cost, box.baseline_cost) - 100;
+      return fmt::format("{}, {:+.2f}%", both, box.baseline_cost < 0 ? -change : change);
+    }
+    if (layout_.shows_change || box.node == 0) return cost;
+    return fmt::format("{}, {:.2f}%", cost, percent(box.cost, layout_.boxes[0].cost));
+  }
+
+  // The place in looks_.
+  uint32_t look_of(uint32_t node) {
+    if (node == 0) {
+      looks_.push_back({Caption("all"), "all", colour_of(FrameKind::kCommand)});
+      return 0;
+    }
+    const Frames& frames = picture_.frames;
+    const uint32_t key = picture_.tree.key(node);
+    if (places_[key] != 0) return places_[key];
+    const FrameKind kind = frames.kind(key);
+    Look look{Caption(frames.name(key)), "", colour_of(kind, frames.name(key))};
+    std::string tooltip = look.caption.within(kTooltipCharacters);
+    if (kind == FrameKind::kInlined && !tooltip.ends_with("_[i]")) tooltip += ", inlined";
+    if (!frames.dso(key).empty())
+      tooltip += " in " + ellipsized(printable(frames.dso(key)), kTooltipCharacters);
+    look.tooltip = markup_text(tooltip);
+    has_kind_[static_cast<size_t>(kind)] = true;
+    looks_.push_back(std::move(look));
+    return places_[key] = looks_.size() - 1;
+  }
+
+  void write_box(const Layout::Box& box) {
+    const uint32_t place = look_of(box.node);
+    const Look& look = looks_[place];
+    const double x = box.start * span_;
+    const double width = box.width * span_;
+    const int64_t y = int64_t{options_.is_inverted ? box.depth : layout_.rows - 1 - box.depth} * kRowHeight;
+    const bool has_vanished = box.cost == 0 && box.baseline_cost != 0;
+    // A gap tells neighbours apart, but must not eat up a narrow box.
+    const double drawn_width = width - std::min(0.7, width / 8);
+    output_.print(
+        "<g data-box=\"{} {} {:.9f} {:.9f}\"{}><title>{} ({})</title>"
+        "<rect x=\"{:.2f}\" y=\"{}\" width=\"{:.2f}\" height=\"{}\" fill=\"{}\"/>",
+        place, box.depth, box.start, box.width, has_vanished ? " class=\"vanished\"" : "", look.tooltip,
+        figures(box), x, y, drawn_width, kRowHeight - 1,
+        layout_.shows_change ? colour_of_change(box.change) : look.colour);
+    if (const size_t room = characters_in(width); room >= kFewestCharacters) {
+      output_.print("<text x=\"{:.2f}\" y=\"{}\">{}</text>", x + kTextInset, y + kRowHeight - 5,
+                    markup_text(look.caption.within(room)));
+    }
+    output_.write("</g>\n");
+  }
+
+  // The legend, and the place of the script's controls: beside the root, where a reader starts.
+  void write_tools(int64_t y) {
+    output_.print("<g id=\"tools\" transform=\"translate({} {})\">\n", kMargin, y);
+    double x = 0;
+    const auto swatch = [&](std::string_view colour, std::string_view name) {
+      output_.print(
+          "<rect x=\"{:.0f}\" y=\"10\" width=\"11\" height=\"11\" fill=\"{}\"/>"
+          "<text class=\"note\" x=\"{:.0f}\" y=\"19\">{}</text>\n",
+          x, colour, x + 15, name);
+      x += 28 + kCharacterWidth * static_cast<double>(name.size());
+    };
+    if (layout_.shows_change) {
+      swatch(colour_of_change(-1), picture_.shown.baseline ? "vanished" : "negative");
+      swatch(colour_of_change(-0.5), "less");
+      swatch(colour_of_change(0), "same");
+      swatch(colour_of_change(0.5), "more");
+      swatch(colour_of_change(1), picture_.shown.baseline ? "new" : "positive");
+    } else {
+      for (uint8_t kind = 0; kind < kFrameKinds; ++kind) {
+        if (has_kind_[kind]) swatch(colour_of(FrameKind{kind}), name_of(FrameKind{kind}));
+      }
+    }
+    output_.write("<text id=\"details\" y=\"41\"/>\n</g>\n");
+  }
+
+  const Picture& picture_;
+  const SvgOptions& options_;
+  Output& output_;
+  Event event_;
+  double span_;
+  Layout layout_;
+  std::vector<Look> looks_;
+  std::vector<uint32_t> places_;  // By key; 0 until the frame is drawn.
+  std::array<bool, kFrameKinds> has_kind_{};
+};
+
+}  // namespace
+
+void write_svg(const Picture& picture, const SvgOptions& options, Output& output) {
+  SvgWriter(picture, options, output).write();
+}
+
+}  // namespace profconv::flamegraph

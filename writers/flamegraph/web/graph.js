@@ -1,0 +1,163 @@
+// The flame graph on its canvas. The canvas is as large as its window, and shows the rows scrolled to.
+/* global captionWithin, gapAfter, DIMMED */
+/* exported Graph */
+
+const ROW_HEIGHT = 17;
+const TOP_MARGIN = 6;
+const TEXT_INSET = 3;
+const NARROWEST_BOX = 0.4;
+// Deeper rows are laid out when scrolling comes near them.
+const ROWS_AHEAD = 200;
+const ROOT_CAPTION = {full: 'all', brief: 'all', last: 'all'};
+
+class Graph {
+  // `listener` has point(box, mouseEvent) and choose(box).
+  constructor(element, listener) {
+    this.element = element;
+    this.listener = listener;
+    this.canvas = element.querySelector('canvas');
+    this.rows = [];
+    this.isMatched = null;
+    this.selectedFunction = null;
+    element.addEventListener('scroll', () => this.draw());
+    element.addEventListener('keydown', (event) => this.onKey(event));
+    new ResizeObserver(() => this.draw()).observe(element);
+    this.canvas.addEventListener('mousemove', (event) => listener.point(this.boxAt(event), event));
+    this.canvas.addEventListener('mouseleave', () => listener.point(null));
+    this.canvas.addEventListener('click', (event) => {
+      const box = this.boxAt(event);
+      if (box) this.zoom(box);
+    });
+  }
+
+  // Stays zoomed in on the same path, as far as the new graph has it.
+  show(root, keepsZoom) {
+    const path = [];
+    for (let box = this.zoomed; keepsZoom && box && box.parent; box = box.parent) path.push(box.frame);
+    this.root = this.zoomed = root;
+    for (const frame of path.reverse()) {
+      const child = this.zoomed.children.find((box) => box.frame === frame);
+      if (!child) break;
+      this.zoomed = child;
+    }
+    this.cursor = this.zoomed;
+    this.reveal();
+  }
+
+  zoom(box) {
+    this.zoomed = box;
+    this.moveTo(box);
+  }
+
+  moveTo(box) {
+    this.cursor = box;
+    if (box.depth < this.zoomed.depth) this.zoomed = box;
+    this.listener.choose(box);
+    this.reveal();
+  }
+
+  reveal() {
+    const {element} = this;
+    const top = this.cursor.depth * ROW_HEIGHT;
+    const least = top + 2 * ROW_HEIGHT + TOP_MARGIN - element.clientHeight;
+    element.scrollTop = Math.max(least, Math.min(element.scrollTop, top - ROW_HEIGHT));
+    this.draw();
+  }
+
+  onKey(event) {
+    const {cursor} = this;
+    const row = this.rows[cursor.depth] || [];
+    const widest = (boxes) => boxes.reduce((a, b) => (b.size > a.size ? b : a), boxes[0]);
+    const move = (box) => box && this.moveTo(box);
+    const action = {
+      ArrowUp: () => move(cursor.parent),
+      ArrowDown: () => move(widest(cursor.children)),
+      ArrowLeft: () => move(row[row.indexOf(cursor) - 1]),
+      ArrowRight: () => move(row[row.indexOf(cursor) + 1]),
+      Enter: () => this.zoom(cursor),
+      Backspace: () => this.zoom(this.zoomed.parent || this.root),
+    }[event.key];
+    if (!action || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    action();
+  }
+
+  boxAt({offsetX, offsetY}) {
+    const row = this.rows[Math.floor((offsetY + this.element.scrollTop - TOP_MARGIN) / ROW_HEIGHT)] || [];
+    return row.find((box) => box.x <= offsetX && offsetX < box.x + box.width);
+  }
+
+  layOut(width, rowLimit) {
+    const rows = [];
+    for (let box = this.zoomed; box; box = box.parent) rows.push([Object.assign(box, {x: 0, width})]);
+    rows.reverse();
+    const scale = width / this.zoomed.size;
+    while (rows.length < rowLimit) {
+      const row = [];
+      for (const parent of rows[rows.length - 1]) {
+        let {x} = parent;
+        for (const box of parent.children) {
+          if (box.size * scale < NARROWEST_BOX) continue;
+          row.push(Object.assign(box, {x, width: box.size * scale}));
+          x += box.width;
+        }
+      }
+      if (row.length === 0) break;
+      rows.push(row);
+    }
+    return rows;
+  }
+
+  draw() {
+    if (!this.root) return;
+    const {canvas, element} = this;
+    const width = canvas.parentNode.clientWidth;
+    const height = element.clientHeight;
+    const endRow = Math.ceil((element.scrollTop + height) / ROW_HEIGHT);
+    this.rows = this.root.size ? this.layOut(width, endRow + ROWS_AHEAD) : [];
+    canvas.parentNode.style.height = `${this.rows.length * ROW_HEIGHT + 2 * TOP_MARGIN}px`;
+    Object.assign(canvas.style, {width: `${width}px`, height: `${height}px`});
+    Object.assign(canvas, {width: width * devicePixelRatio, height: height * devicePixelRatio});
+
+    const pen = canvas.getContext('2d');
+    const style = getComputedStyle(canvas);
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.translate(0, TOP_MARGIN - element.scrollTop);
+    pen.font = `${style.fontSize} ${style.fontFamily}`;
+    pen.strokeStyle = style.color;
+    this.characterWidth = pen.measureText('m').width;
+    const firstRow = Math.max(0, Math.floor(element.scrollTop / ROW_HEIGHT) - 1);
+    for (const box of this.rows.slice(firstRow, endRow).flat()) this.drawBox(pen, box);
+  }
+
+  drawBox(pen, box) {
+    const func = box.frame && box.frame.func;
+    const y = box.depth * ROW_HEIGHT;
+    const width = box.width - gapAfter(box.width);
+    const isDimmed = this.isMatched && !(func && this.isMatched[func.number]);
+    pen.globalAlpha = box.depth < this.zoomed.depth ? 0.6 : 0.92;
+    if (isDimmed) pen.globalAlpha = DIMMED;
+    pen.fillStyle = this.colourOf(box);
+    pen.fillRect(box.x, y, width, ROW_HEIGHT - 1);
+    pen.globalAlpha = 1;
+    if (func && func === this.selectedFunction) {
+      pen.lineWidth = box === this.cursor ? 2 : 1;
+      pen.strokeRect(box.x + 0.5, y + 0.5, Math.max(width - 1, 0), ROW_HEIGHT - 2);
+    }
+    const caption = captionWithin(func || ROOT_CAPTION, (box.width - 2 * TEXT_INSET) / this.characterWidth);
+    if (!caption) return;
+    pen.fillStyle = isDimmed ? pen.strokeStyle : '#1b1b1b';
+    pen.fillText(caption, box.x + TEXT_INSET, y + ROW_HEIGHT - 5, width - TEXT_INSET);
+    if (box.view.before && !box.cost.now) {
+      pen.fillRect(box.x + TEXT_INSET, y + 8, caption.length * this.characterWidth, 1);
+    }
+  }
+
+  colourOf(box) {
+    const {changeColours, kindColours} = box.view.profile;
+    if (!box.view.showsChange) return box.frame ? box.frame.colour : kindColours.get('command');
+    const {now, before = 0} = box.cost;
+    const change = Math.max(-1, Math.min(1, (Number(now) - Number(before)) / box.size));
+    return changeColours[Math.round((change + 1) / 2 * (changeColours.length - 1))];
+  }
+}
