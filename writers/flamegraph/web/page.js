@@ -3,6 +3,7 @@
 /* global costColumns, nameColumn, MODULE_COLUMN, hasCost, describeCost, humanAmount, exactAmount */
 
 const TOOLTIP_CHARACTERS = 600;
+const PREFERS_DARK = matchMedia('(prefers-color-scheme: dark)');
 const byId = (id) => document.getElementById(id);
 const pick = ({now, before}, field) => ({now: now[field], before: before && before[field]});
 
@@ -32,7 +33,7 @@ class Page {
     byId('direction').addEventListener('change', () => this.showGraph(false));
     byId('search').addEventListener('input', () => this.search());
     byId('theme').addEventListener('click', () => this.switchTheme());
-    matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => this.graph.draw());
+    PREFERS_DARK.addEventListener('change', () => this.graph.draw());
     document.addEventListener('keydown', (event) => this.onKey(event));
   }
 
@@ -171,7 +172,7 @@ class Page {
 
   switchTheme() {
     const {style} = document.documentElement;
-    const isDark = style.colorScheme ? style.colorScheme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
+    const isDark = style.colorScheme ? style.colorScheme === 'dark' : PREFERS_DARK.matches;
     style.colorScheme = isDark ? 'light' : 'dark';
     this.graph.draw();
   }
