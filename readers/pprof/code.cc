@@ -1,0 +1,114 @@
+#include "readers/pprof/code.h"
+
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+
+#include "core/analysis/shown_functions.h"
+
+namespace profconv::pprof {
+namespace {
+
+// Some writers put negative numbers for lines that they do not know.
+uint32_t line_number(uint64_t number) { return number > UINT32_MAX ? 0 : number; }
+
+}  // namespace
+
+Code::Code(Source& source, Contents& contents)
+    : profile_(source.profile()), contents_(contents), needs_(source.needs()), pruner_(source) {
+  for (const ByteReader& message : contents.mappings) {
+    const Numbers<MappingField::kBuildId> fields(message);
+    mappings_.add(fields[MappingField::kId], add_mapping(fields), message);
+    // The first mapping is the program's.
+    if (&message == contents.mappings.data()) source.info().command = contents.text(fields[MappingField::kPath]);
+  }
+  for (const ByteReader& message : contents.functions) add_function(message);
+  for (const ByteReader& message : contents.locations) add_location(message);
+}
+
+Code::Mapping Code::add_mapping(const Numbers<MappingField::kBuildId>& fields) {
+  std::string build_id(contents_.text(fields[MappingField::kBuildId]));
+  if (std::ranges::all_of(build_id, absl::ascii_isxdigit)) absl::AsciiStrToLower(&build_id);
+  Module module{.path = contents_.string(fields[MappingField::kPath]),
+                .build_id = profile_.add_string(build_id),
+                .start = fields[MappingField::kStart],
+                .limit = fields[MappingField::kLimit],
+                .file_offset = fields[MappingField::kFileOffset]};
+  constexpr std::string_view kKernel = "[kernel.kallsyms]";
+  const std::string_view path = profile_.text(module.path);
+  if (path.starts_with(kKernel)) {
+    module.kind = ModuleKind::kKernel;
+    module.anchor = profile_.add_string(path == kKernel ? "_text" : path.substr(kKernel.size()));
+    module.file_offset = 0;
+  } else if (path == "[vdso]") {
+    module.kind = ModuleKind::kVdso;
+  } else if (path.ends_with(".ko")) {
+    module.kind = ModuleKind::kKernelModule;
+  }
+  const ModuleId id = profile_.add_module(module);
+  return {id, id == ModuleId::kNone ? 0 : module.start - module.file_offset};
+}
+
+void Code::add_function(const ByteReader& message) {
+  const Numbers<FunctionField::kStartLine> fields(message);
+  Function function{.name = contents_.string(fields[FunctionField::kName]),
+                    .system_name = contents_.string(fields[FunctionField::kSystemName]),
+                    .file = contents_.string(fields[FunctionField::kFile]),
+                    .start_line = line_number(fields[FunctionField::kStartLine])};
+  if (function.name == StringId::kEmpty) function.name = function.system_name;
+  if (function.name == StringId::kEmpty) function.name = profile_.function(FunctionId::kUnknown).name;
+  functions_.add(fields[FunctionField::kId], {function, std::nullopt}, message);
+}
+
+Frame Code::frame_of(const ByteReader& line, ModuleId module) {
+  const Numbers<LineField::kColumn> fields(line);
+  if (fields[LineField::kFunction] == 0) return {};
+  KnownFunction& known = functions_.at(fields[LineField::kFunction], line);
+  if (!known.id || known.function.module != module) {
+    known.function.module = module;
+    known.id = profile_.add_function(known.function);
+  }
+  if (!needs_.lines) return {*known.id, known.function.file};
+  return {*known.id, known.function.file, line_number(fields[LineField::kLine]),
+          line_number(fields[LineField::kColumn])};
+}
+
+// By pprof's convention, a caller's address lies inside its call instruction already.
+void Code::add_location(const ByteReader& message) {
+  uint64_t id = 0;
+  uint64_t address = 0;
+  Mapping mapping;
+  lines_.clear();
+  for (Fields<LocationField> fields(message); fields.next();) {
+    if (fields.field() == LocationField::kId) id = fields.number();
+    if (fields.field() == LocationField::kAddress) address = fields.number();
+    if (fields.field() == LocationField::kLine) lines_.push_back(fields.bytes());
+    if (fields.field() == LocationField::kMapping) {
+      // pprof itself puts up with the ids of mappings that are not there.
+      if (const Mapping* known = mappings_.find(fields.number())) mapping = *known;
+    }
+  }
+  frames_.clear();
+  for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
+    frames_.push_back(frame_of(*line, mapping.module));
+  }
+
+  Place place;
+  if (const size_t kept = pruner_.kept_frames(frames_); kept < frames_.size()) {
+    prunes_ = true;
+    place.pruning = kept == 0 ? Pruning::kWhole : Pruning::kInside;
+    if (kept > 0) frames_.resize(kept);
+  }
+  const bool has_offset = address != 0 && (needs_.addresses || frames_.empty());
+  if (has_offset || !frames_.empty()) {
+    place.location =
+        profile_.add_location(mapping.module, has_offset ? address - mapping.bias : kNoOffset, frames_);
+  } else if (mapping.module != ModuleId::kNone) {
+    const FunctionId unknown_code =
+        profile_.add_function({.module = mapping.module, .kind = FunctionKind::kUnbounded});
+    place.location = profile_.add_location(ShownFunctions(profile_, false)(unknown_code));
+  }
+  places_.add(id, place, message);
+}
+
+}  // namespace profconv::pprof

@@ -1,0 +1,217 @@
+// pprof's protobuf format.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/analysis/event_columns.h"
+#include "core/base/error.h"
+#include "core/base/limits.h"
+#include "core/pipeline/format.h"
+#include "readers/pprof/code.h"
+
+namespace profconv {
+namespace pprof {
+namespace {
+
+using ValueType = Numbers<ValueTypeField::kUnit>;
+
+void read_info(const Contents& contents, Info& info) {
+  for (const uint64_t index : contents.comments) info.comments.emplace_back(contents.text(index));
+  info.start_unix_ns = static_cast<int64_t>(contents.number(ProfileField::kTime));
+  info.duration_ns = static_cast<int64_t>(contents.number(ProfileField::kDuration));
+  info.period = static_cast<int64_t>(contents.number(ProfileField::kPeriod));
+  if (contents.period_type) {
+    const ValueType type(*contents.period_type);
+    info.period_type = contents.text(type[ValueTypeField::kType]);
+    info.period_unit = contents.text(type[ValueTypeField::kUnit]);
+  }
+  info.drop_frames = contents.text(contents.number(ProfileField::kDropFrames));
+  info.keep_frames = contents.text(contents.number(ProfileField::kKeepFrames));
+  info.doc_url = contents.text(contents.number(ProfileField::kDocUrl));
+}
+
+class SampleReader {
+ public:
+  SampleReader(Source& source, Contents& contents)
+      : source_(source), profile_(source.profile()), contents_(contents), code_(source, contents) {
+    const std::string_view default_name = contents.text(contents.number(ProfileField::kDefaultSampleType));
+    std::optional<EventId>& default_event = source.info().default_event;
+    for (const ByteReader& message : contents.sample_types) {
+      const ValueType type(message);
+      const Event event = event_with_stored_unit(contents.text(type[ValueTypeField::kType]),
+                                                 contents.text(type[ValueTypeField::kUnit]));
+      if (event.name == kSamplesType && event.unit == kSamplesUnit) count_column_ = events_.size();
+      events_.push_back(source.add_event(event));
+      if (!default_event && !default_name.empty() && event.name == default_name) default_event = events_.back();
+    }
+    if (!default_event && !events_.empty()) default_event = events_.back();
+  }
+
+  void read(const ByteReader& message) {
+    places_.clear();
+    values_.clear();
+    labels_.clear();
+    thread_ = {};
+    for (Fields<SampleField> fields(message); fields.next();) {
+      if (fields.field() == SampleField::kLocation) {
+        fields.for_each_number([&](uint64_t id) { places_.push_back(code_.place(id, message)); });
+      } else if (fields.field() == SampleField::kValue) {
+        fields.for_each_number([&](uint64_t value) { values_.push_back(static_cast<int64_t>(value)); });
+      } else if (fields.field() == SampleField::kLabel) {
+        read_label(fields.bytes());
+      }
+    }
+    if (values_.size() != events_.size() || events_.empty()) {
+      message.fail(fmt::format("a sample has {} values for {} sample types", values_.size(), events_.size()));
+    }
+    if (places_.size() > limits::kStackDepth) {
+      throw Error(fmt::format("{}: offset {}: a stack exceeds the limit of {} frames", source_.input().name(),
+                              message.offset(), limits::kStackDepth));
+    }
+    add_rows();
+  }
+
+ private:
+  void read_label(const ByteReader& message) {
+    const Numbers<LabelField::kUnit> fields(message);
+    const bool is_number =
+        fields[LabelField::kText] == 0 &&
+        (fields.has(LabelField::kNumber) || fields.has(LabelField::kUnit) || !fields.has(LabelField::kText));
+    const Label label{.key = contents_.string(fields[LabelField::kKey]),
+                      .text = contents_.string(fields[is_number ? LabelField::kUnit : LabelField::kText]),
+                      .number = is_number ? static_cast<int64_t>(fields[LabelField::kNumber]) : 0,
+                      .is_number = is_number};
+    if (!take_into_thread(label) && source_.needs().labels) labels_.push_back(label);
+  }
+
+  bool take_into_thread(const Label& label) {
+    const std::string_view key = profile_.text(label.key);
+    if (!label.is_number) {
+      if (key != kCommLabel || label.text == StringId::kEmpty || thread_.comm != StringId::kEmpty) return false;
+      thread_.comm = label.text;
+      return true;
+    }
+    int32_t* id = key == kPidLabel ? &thread_.pid : key == kTidLabel ? &thread_.tid : nullptr;
+    if (id == nullptr || *id != Thread::kUnknown || label.text != StringId::kEmpty || label.number < 0 ||
+        label.number > INT32_MAX) {
+      return false;
+    }
+    *id = static_cast<int32_t>(label.number);
+    return true;
+  }
+
+  // Dropped frames that nothing else calls stay, or no stack would be left.
+  std::span<const Code::Place> pruned_places() const {
+    if (!code_.prunes()) return places_;
+    const auto is_kept = [](const Code::Place& place) { return place.pruning == Code::Pruning::kNone; };
+    auto end = std::find_if_not(std::find_if(places_.rbegin(), places_.rend(), is_kept), places_.rend(), is_kept);
+    if (end != places_.rend() && end->pruning == Code::Pruning::kInside) ++end;
+    return {end.base(), places_.end()};
+  }
+
+  StackId add_stack() {
+    std::span<const Code::Place> places = pruned_places();
+    if (!source_.needs().callers && !places.empty()) places = places.first(1);
+    // Neighbouring samples mostly share their outer frames, which then need no look-up.
+    StackId stack = StackId::kEmpty;
+    auto place = places.rbegin();
+    size_t depth = 0;
+    for (; place != places.rend() && depth < path_.size() && path_[depth].first == place->location; ++place) {
+      stack = path_[depth++].second;
+    }
+    path_.resize(depth);
+    for (; place != places.rend(); ++place) {
+      stack = profile_.add_stack(stack, place->location);
+      path_.emplace_back(place->location, stack);
+    }
+    return stack;
+  }
+
+  void add_rows() {
+    if (thread_ != profile_.thread(row_.thread)) row_.thread = profile_.add_thread(thread_);
+    row_.labels = labels_.empty() ? LabelSetId::kNone : profile_.add_labels(labels_);
+    row_.stack = add_stack();
+    row_.count = count_column_ ? values_[*count_column_] : 1;
+    // A sample that is all zeros lives on as one row.
+    const bool is_zero = std::ranges::all_of(values_, [](int64_t value) { return value == 0; });
+    for (size_t column = 0; column < events_.size(); ++column) {
+      row_.event = events_[column];
+      row_.value = values_[column];
+      if (row_.value != 0 || (is_zero && row_.event == source_.info().default_event)) source_.add(row_);
+    }
+  }
+
+  Source& source_;
+  Profile& profile_;
+  Contents& contents_;
+  Code code_;
+  std::vector<EventId> events_;
+  std::optional<size_t> count_column_;
+  std::vector<std::pair<LocationId, StackId>> path_;  // Of the previous sample.
+
+  std::vector<Code::Place> places_;  // Innermost first.
+  std::vector<int64_t> values_;
+  std::vector<Label> labels_;
+  Thread thread_;
+  Sample row_;
+};
+
+void read_samples(Source& source, const ByteReader& file, Contents& contents) {
+  read_info(contents, source.info());
+  SampleReader samples(source, contents);
+  for (Fields<ProfileField> fields(file); fields.next();) {
+    if (fields.field() == ProfileField::kSample) samples.read(fields.bytes());
+  }
+}
+
+void read(Source& source) {
+  const ByteReader file(source.input().peek_all(), source.input().name());
+  Contents contents(file, source.profile());
+  try {
+    contents.scan();
+  } catch (const Error&) {
+    // Samples can be salvaged if their tables came first. Either way, the damage is what to report.
+    try {
+      read_samples(source, file, contents);
+    } catch (const Error& error) {
+      if (error.kind() != Error::Kind::kDamage) throw;
+    }
+    throw;
+  }
+  read_samples(source, file, contents);
+}
+
+// The format has no magic, and text can pass for fields: a newline begins a sample type, and "2" a string. So
+// this looks for fields in good order up to one whose encoding holds a control character.
+bool recognizes(std::string_view head) try {
+  const auto starts_with_number = [](std::string_view bytes) {
+    return bytes.starts_with('\x08') || bytes.starts_with('\x10');
+  };
+  for (Fields<ProfileField> fields({head, {}}); fields.next();) {
+    const ProfileField field = fields.field();
+    const bool is_message = field <= ProfileField::kString || field == ProfileField::kPeriodType;
+    if (field > ProfileField::kDocUrl) return false;
+    if (!is_message) continue;
+    if (fields.type() != WireType::kBytes) return false;
+    const std::string_view bytes = fields.bytes().rest();
+    if (field == ProfileField::kString) return bytes.empty();
+    if (field == ProfileField::kSample && (bytes.starts_with('\x0a') || bytes.starts_with('\x12'))) return true;
+    if (!bytes.empty()) return starts_with_number(bytes);
+  }
+  return false;
+} catch (const Error&) {
+  return false;
+}
+
+}  // namespace
+}  // namespace pprof
+
+extern const Format kPprofFormat = {
+    .name = "pprof",
+    .summary = "pprof's protobuf format, gzipped or not",
+    .recognizes = pprof::recognizes,
+    .read = pprof::read,
+};
+
+}  // namespace profconv

@@ -1,0 +1,232 @@
+// pprof's gzipped protobuf format.
+
+#include <algorithm>
+
+#include "core/analysis/event_columns.h"
+#include "core/analysis/sample_sums.h"
+#include "core/analysis/weight.h"
+#include "core/base/error.h"
+#include "core/pipeline/verb.h"
+#include "writers/pprof/tables.h"
+
+namespace profconv {
+namespace pprof {
+namespace {
+
+// Which value of a sample each event goes to. The two sides of a comparison share one.
+class SampleTypes {
+ public:
+  struct Type {
+    std::string name;
+    std::string unit;
+    bool operator==(const Type&) const = default;
+  };
+
+  SampleTypes(const Profile& profile, std::span<const Sample> rows) : profile_(profile) {
+    const std::vector<EventId> events = column_events(profile, rows);
+    const auto is_sampled = [&](EventId id) { return profile.event(id).is_sampled; };
+    if (events.empty() || std::ranges::any_of(events, is_sampled)) {
+      types_.push_back({std::string(kSamplesType), std::string(kSamplesUnit)});
+    }
+    for (const EventId id : events) {
+      const Type type{profile.event(id).name, stored_unit(profile.event(id))};
+      columns_[id] = std::ranges::find(types_, type) - types_.begin();
+      if (columns_[id] == types_.size()) types_.push_back(type);
+    }
+  }
+
+  const std::vector<Type>& all() const { return types_; }
+
+  void add(const Sample& row, std::span<int64_t> values) const {
+    const Event& event = profile_.event(row.event);
+    const int64_t sign = event.is_baseline ? -1 : 1;
+    const size_t column = columns_.get(row.event);
+    values[column] += sign * row.value;
+    if (event.is_sampled && column != 0 && __builtin_add_overflow(values[0], sign * row.count, values.data())) {
+      throw Error("the numbers of samples add up to more than 63 bits hold");
+    }
+  }
+
+ private:
+  const Profile& profile_;
+  std::vector<Type> types_;
+  IdMap<EventId, size_t> columns_;
+};
+
+class FileWriter {
+ public:
+  FileWriter(const Profile& profile, std::span<const Sample> rows, Output& output)
+      : profile_(profile), rows_(rows), output_(output), types_(profile, rows), tables_(profile, output) {}
+
+  void write() {
+    for (const auto& [name, unit] : types_.all()) write_value_type(ProfileField::kSampleType, name, unit);
+    write_info();
+    write_samples();
+    tables_.write();
+  }
+
+ private:
+  static constexpr uint32_t kEnd = UINT32_MAX;
+
+  void write_value_type(ProfileField field, std::string_view name, std::string_view unit) {
+    Message<ValueTypeField> message;
+    message.number(ValueTypeField::kType, tables_.string(name));
+    message.number(ValueTypeField::kUnit, tables_.string(unit));
+    tables_.write_field(field, message.take());
+  }
+
+  void write_info() {
+    const Info& info = profile_.info();
+    if (!info.period_type.empty() || !info.period_unit.empty()) {
+      write_value_type(ProfileField::kPeriodType, info.period_type, info.period_unit);
+    }
+    Message<ProfileField> fields;
+    fields.number(ProfileField::kPeriod, info.period);
+    fields.number(ProfileField::kTime, info.start_unix_ns);
+    fields.number(ProfileField::kDuration, info.duration_ns);
+    fields.number(ProfileField::kDropFrames, tables_.string(info.drop_frames));
+    fields.number(ProfileField::kKeepFrames, tables_.string(info.keep_frames));
+    fields.number(ProfileField::kDocUrl, tables_.string(info.doc_url));
+    for (const std::string& comment : info.comments) {
+      fields.explicit_number(ProfileField::kComment, tables_.string(comment));
+    }
+    if (const auto event = main_event(profile_, rows_)) {
+      fields.number(ProfileField::kDefaultSampleType, tables_.string(profile_.event(*event).name));
+    }
+    output_.write(fields.take());
+  }
+
+  // Links each row to the next one that differs from it in nothing but its event.
+  std::vector<uint32_t> link_rows() const {
+    std::vector<uint32_t> next(rows_.size(), kEnd);
+    if (profile_.event_count() == 1) return next;
+    absl::flat_hash_map<std::tuple<StackId, ThreadId, LabelSetId, bool>, uint32_t> last;
+    for (uint32_t at = 0; at < rows_.size(); ++at) {
+      const Sample& row = rows_[at];
+      const auto [place, is_new] =
+          last.try_emplace({row.stack, row.thread, row.labels, profile_.event(row.event).is_baseline}, at);
+      if (!is_new) next[std::exchange(place->second, at)] = at;
+    }
+    return next;
+  }
+
+  void write_samples() {
+    const std::vector<uint32_t> next = link_rows();
+    std::vector<bool> is_written(rows_.size());
+    std::vector<int64_t> values(types_.all().size());
+    for (uint32_t first = 0; first < rows_.size(); ++first) {
+      if (is_written[first]) continue;
+      std::ranges::fill(values, 0);
+      for (uint32_t at = first; at != kEnd; at = next[at]) {
+        types_.add(rows_[at], values);
+        is_written[at] = true;
+      }
+      write_sample(rows_[first], values);
+    }
+  }
+
+  void write_sample(const Sample& row, std::span<const int64_t> values) {
+    for (StackId stack = row.stack; stack != StackId::kEmpty; stack = profile_.parent(stack)) {
+      packed_.varint(tables_.location(profile_.leaf(stack)));
+    }
+    if (row.stack != StackId::kEmpty) sample_.bytes(SampleField::kLocation, packed_.take());
+    for (const int64_t value : values) packed_.varint(value);
+    sample_.bytes(SampleField::kValue, packed_.take());
+
+    const Thread thread = profile_.thread(row.thread);
+    if (thread.comm != StringId::kEmpty) add_text_label(key(comm_key_, kCommLabel), tables_.string(thread.comm));
+    if (thread.pid != Thread::kUnknown) add_number_label(key(pid_key_, kPidLabel), thread.pid, 0);
+    if (thread.tid != Thread::kUnknown) add_number_label(key(tid_key_, kTidLabel), thread.tid, 0);
+    for (const Label& label : profile_.labels(row.labels)) {
+      const uint32_t label_key = tables_.string(label.key);
+      const uint32_t text = tables_.string(label.text);
+      label.is_number ? add_number_label(label_key, label.number, text) : add_text_label(label_key, text);
+    }
+    if (profile_.event(row.event).is_baseline) {
+      add_text_label(key(base_key_, "pprof::base"), key(base_text_, "true"));
+    }
+    tables_.write_field(ProfileField::kSample, sample_.take());
+  }
+
+  uint32_t key(uint32_t& remembered, std::string_view text) {
+    if (remembered == 0) remembered = tables_.string(text);
+    return remembered;
+  }
+
+  // Explicit zeros tell an empty text from the number 0.
+  void add_text_label(uint32_t label_key, uint32_t text) {
+    label_.number(LabelField::kKey, label_key);
+    label_.explicit_number(LabelField::kText, text);
+    sample_.bytes(SampleField::kLabel, label_.take());
+  }
+  void add_number_label(uint32_t label_key, int64_t number, uint32_t unit) {
+    label_.number(LabelField::kKey, label_key);
+    label_.explicit_number(LabelField::kNumber, number);
+    label_.number(LabelField::kUnit, unit);
+    sample_.bytes(SampleField::kLabel, label_.take());
+  }
+
+  const Profile& profile_;
+  std::span<const Sample> rows_;
+  Output& output_;
+  SampleTypes types_;
+  Tables tables_;
+  Encoder packed_;
+  Message<SampleField> sample_;
+  Message<LabelField> label_;
+  uint32_t comm_key_ = 0;
+  uint32_t pid_key_ = 0;
+  uint32_t tid_key_ = 0;
+  uint32_t base_key_ = 0;
+  uint32_t base_text_ = 0;
+};
+
+class Writer final : public Stage {
+ public:
+  explicit Writer(Output& output) : output_(output) {}
+  Needs needs() const override {
+    return {.names = Needs::Names::kAtFinish, .lines = true, .addresses = true, .labels = true};
+  }
+  void consume(Batch& batch) override { sums_.add(batch); }
+
+  void finish() override {
+    const std::vector<Sample> rows = sums_.take_rows();
+    for (const EventId id : column_events(profile(), rows)) {
+      const Event& event = profile().event(id);
+      if (event.decimals == 0) continue;
+      diagnostics().note(
+          fmt::format("pprof holds whole numbers, so {} is in units of {}", event.name, stored_unit(event)));
+    }
+    output_.use_gzip();
+    FileWriter(profile(), rows, output_).write();
+  }
+
+ private:
+  Output& output_;
+  SampleSums sums_{{.threads = true, .labels = true}};
+};
+
+class WriteCommand final : public Command {
+  void build(Chain& chain) override { chain.add<Writer>(chain.output); }
+};
+
+}  // namespace
+}  // namespace pprof
+
+extern const Verb kToPprof = {
+    .name = "to-pprof",
+    .kind = Verb::Kind::kWriter,
+    .summary = "Write a gzipped pprof profile.",
+    .description =
+        "Every event is a sample type, and comm, pid and tid are labels. After diff, the baseline's samples "
+        "are negative and labelled, as with `pprof -diff_base`.",
+    .examples =
+        "to-pprof perf.data -o cpu.pb.gz\n"
+        "profconv diff old.data new.data then to-pprof -o change.pb.gz",
+    .output_names = "*.pb.gz *.pprof",
+    .suffix = ".pb.gz",
+    .is_binary = true,
+    .make = make_command<pprof::WriteCommand>,
+};
+
+}  // namespace profconv
