@@ -188,7 +188,8 @@ bool has_callers(std::string_view stack) {
 bool could_be_one_frame(std::string_view stack) {
   take_count(stack);
   if (stack.find_first_not_of("0123456789.,:-/ \t") == std::string_view::npos) return false;
-  if (std::string_view("=:,").find(stack.back()) != std::string_view::npos) return stack.starts_with("operator");
+  if (std::string_view("=:,").find(stack.back()) != std::string_view::npos)
+    return stack.starts_with("operator");
   return std::ranges::count(stack, ' ') < 2 || stack.find_first_of("(<[") != std::string_view::npos;
 }
 

@@ -1,0 +1,245 @@
+// The text of `perf script`, for the viewers that import it.
+
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "core/analysis/sample_sums.h"
+#include "core/analysis/weight.h"
+#include "core/base/text.h"
+#include "core/model/units.h"
+#include "core/pipeline/verb.h"
+
+namespace profconv {
+namespace {
+
+std::string replacing(std::string_view text, std::string_view unwanted) {
+  std::string result = printable(text);
+  std::ranges::replace_if(
+      result, [&](char c) { return unwanted.find(c) != std::string_view::npos; }, '_');
+  return result;
+}
+
+// Prints samples, from texts that are made once for each thread, event and location.
+class SamplePrinter {
+ public:
+  SamplePrinter(const Profile& profile, Output& output) : profile_(profile), output_(output) {}
+
+  void print(const Sample& row) {
+    text_.clear();
+    text_.append(thread_text(row.thread));
+    if (row.cpu != kNoCpu) fmt::format_to(fmt::appender(text_), FMT_COMPILE("[{:03}] "), row.cpu);
+    constexpr int64_t kSecond = 1'000'000'000;
+    const int64_t time = std::max<int64_t>(row.time, 0);
+    fmt::format_to(fmt::appender(text_), FMT_COMPILE("{:5}.{:09}: {:10} {}: \n"), time / kSecond,
+                   time % kSecond, row.value, event_text(row.event));
+    output_.write({text_.data(), text_.size()});
+    StackId stack = row.stack;
+    do {
+      output_.write(location_text(profile_.leaf(stack)));
+    } while ((stack = profile_.parent(stack)) != StackId::kEmpty);
+    output_.write("\n");
+  }
+
+  bool has_dropped_lines() const { return has_dropped_lines_; }
+
+ private:
+  const std::string& thread_text(ThreadId id) {
+    std::string& text = threads_[id];
+    if (!text.empty()) return text;
+    const Thread thread = profile_.thread(id);
+    // Parsers need a name and a number, and find the time by its colon and blank.
+    text = printable(profile_.text(thread.comm));
+    text.erase(0, text.find_first_not_of(' '));
+    if (text.empty()) text = "[unknown]";
+    if (text.starts_with('#')) text.front() = '_';
+    text += "  ";
+    for (size_t at = 0; (at = text.find(": ", at)) != std::string::npos;) text[at] = '_';
+    if (thread.pid >= 0) text += fmt::format("{}/", thread.pid);
+    return text += fmt::format("{} ", std::max(thread.tid, 0));
+  }
+
+  const std::string& event_text(EventId id) {
+    std::string& text = events_[id];
+    if (!text.empty()) return text;
+    const Event& event = profile_.event(id);
+    text =
+        (event.is_baseline ? "baseline-" : "") + replacing(event.name.empty() ? "events" : event.name, " ");
+    if (event.decimals > 0) text += fmt::format("-x1e{}", event.decimals);
+    // The text has no units, and different events must not add up.
+    while (!event_texts_.insert(text).second) text += "/" + replacing(event.unit, " ");
+    return text;
+  }
+
+  const std::string& location_text(LocationId id) {
+    std::string& text = locations_[id];
+    if (!text.empty()) return text;
+    const Location location = profile_.location(id);
+    const Module& module = profile_.module(location.module);
+    const uint64_t address = location.offset == kNoOffset ? 0
+                             : module.is_kernel()         ? module.address_of(location.offset)
+                                                          : location.offset;
+    // Viewers drop a frame whose dso has a blank.
+    std::string dso = replacing(profile_.text(module.path), " ()");
+    if (dso.empty()) dso = "[unknown]";
+    for (size_t depth = location.frames.size(); depth-- > 0;) {
+      const Frame& frame = location.frames[depth];
+      has_dropped_lines_ |= frame.line != 0;
+      const bool is_unknown = profile_.function(frame.function).kind == FunctionKind::kUnbounded;
+      std::string name = is_unknown ? "" : printable(profile_.name(frame.function));
+      if (name.empty()) name = "[unknown]";
+      // Parsers cut one offset off a name.
+      if (name.find("+0x") != std::string::npos) name += "+0x0";
+      text += fmt::format("\t{:16x} {} ({})\n", address, name, depth > 0 ? "inlined" : dso);
+    }
+    return text;
+  }
+
+  const Profile& profile_;
+  Output& output_;
+  IdMap<ThreadId, std::string> threads_;
+  IdMap<EventId, std::string> events_;
+  std::set<std::string> event_texts_;
+  IdMap<LocationId, std::string> locations_;
+  fmt::memory_buffer text_;
+  bool has_dropped_lines_ = false;
+};
+
+uint64_t magnitude(const Sample& row) { return std::abs(row.value); }
+
+// Viewers count samples and ignore periods, so a sum of one event has to become many samples again. Returns
+// the cost that one sample stands for, or nothing if the rows' own counts will do.
+std::optional<uint64_t> cost_per_sample(std::span<const Sample> rows, const Event& event,
+                                        uint64_t most_samples) {
+  uint64_t samples = 0;
+  uint64_t total = 0;
+  uint64_t divisor = 0;
+  bool counts_follow_cost = true;
+  for (const Sample& row : rows) {
+    samples += std::abs(row.count);
+    total += magnitude(row);
+    divisor = std::gcd(divisor, magnitude(row));
+    counts_follow_cost &= __int128_t{row.value} * rows[0].count == __int128_t{rows[0].value} * row.count;
+  }
+  if (samples <= most_samples && (event.is_sampled || counts_follow_cost)) return std::nullopt;
+  const uint64_t enough = std::max<uint64_t>(std::min<uint64_t>(10'000, most_samples), rows.size() * 4);
+  return std::max(divisor, total / enough + 1);
+}
+
+class PerfScriptWriter final : public Stage {
+ public:
+  PerfScriptWriter(Output& output, const WeightOptions& weight) : output_(output), weight_(weight) {}
+
+  Needs needs() const override {
+    return {.names = Needs::Names::kAtOnce, .addresses = true, .labels = true, .each_sample = true};
+  }
+
+  void consume(Batch& batch) override {
+    for (const Sample& row : batch.rows) {
+      if (!weight_.event.empty() && !event_matches(profile().event(row.event), weight_.event)) continue;
+      has_labels_ |= row.labels != LabelSetId::kNone;
+      has_rows_[row.event] = true;
+      row.time == kNoTime ? untimed_.add(row) : printer().print(row);
+    }
+  }
+
+  void finish() override {
+    std::vector<Sample> rows = untimed_.take_rows();
+    // Fails if --event names none.
+    const EventId main = weight_.choose(profile(), rows, nullptr).weight.event;
+    std::erase_if(rows, [](const Sample& row) { return row.value == 0; });
+    // Some viewers show only the first event.
+    std::ranges::stable_sort(rows, {},
+                             [&](const Sample& row) { return std::pair(row.event != main, row.event); });
+    const uint64_t most_samples =
+        kMostSamples / std::max<size_t>(events_with_rows(profile(), rows).size(), 1);
+    for (auto first = rows.begin(); first != rows.end();) {
+      const auto last =
+          std::find_if(first, rows.end(), [&](const Sample& row) { return row.event != first->event; });
+      print_sums({first, last}, most_samples);
+      first = last;
+    }
+    note_changes(!rows.empty());
+  }
+
+ private:
+  static constexpr uint64_t kMostSamples = 1'000'000;
+  static constexpr int64_t kInventedIntervalNs = 1'000'000;
+
+  SamplePrinter& printer() { return printer_ ? *printer_ : printer_.emplace(profile(), output_); }
+
+  void print_sums(std::span<const Sample> rows, uint64_t most_samples) {
+    const Event& event = profile().event(rows[0].event);
+    const std::optional<uint64_t> step = cost_per_sample(rows, event, most_samples);
+    has_invented_counts_ |= step.has_value();
+    int64_t time = 0;
+    for (const Sample& sum : rows) {
+      Sample row = sum;
+      int64_t cost = sum.value;
+      for (int64_t left = std::max<int64_t>(step ? (magnitude(sum) + *step / 2) / *step : sum.count, 1);
+           left > 0; --left) {
+        row.value = cost / left;
+        cost -= row.value;
+        row.time = time += event.unit == "nanoseconds" ? std::abs(row.value) : kInventedIntervalNs;
+        printer().print(row);
+      }
+    }
+  }
+
+  void note_changes(bool has_invented_times) {
+    size_t events = 0;
+    uint8_t decimals = 0;
+    for (uint32_t i = 0; i < profile().event_count(); ++i) {
+      if (!has_rows_[EventId{i}]) continue;
+      ++events;
+      decimals = std::max(decimals, profile().event(EventId{i}).decimals);
+    }
+    std::vector<std::string_view> changes;
+    if (has_invented_times) changes.emplace_back("the samples' times and order are made up");
+    if (has_invented_counts_) changes.emplace_back("their number is in proportion to cost");
+    if (decimals > 0) changes.emplace_back("fractions are scaled up to whole periods");
+    if (has_labels_) changes.emplace_back("labels are dropped");
+    if (printer().has_dropped_lines()) changes.emplace_back("source lines are dropped");
+    if (events > 1) changes.emplace_back("viewers may mix the events, and --event picks one");
+    if (!changes.empty())
+      diagnostics().note(fmt::format("in perf script text, {}", fmt::join(changes, "; ")));
+  }
+
+  Output& output_;
+  const WeightOptions& weight_;
+  std::optional<SamplePrinter> printer_;
+  SampleSums untimed_{{.threads = true, .cpus = true}};
+  IdMap<EventId, bool> has_rows_;
+  bool has_labels_ = false;
+  bool has_invented_counts_ = false;
+};
+
+class PerfScriptCommand final : public Command {
+  void declare(Options& options) override {
+    options.text("--event", "NAME", weight_.event, "The event to write; by default all.");
+  }
+  void build(Chain& chain) override { chain.add<PerfScriptWriter>(chain.output, weight_); }
+
+  WeightOptions weight_;
+};
+
+}  // namespace
+
+extern const Verb kToPerfScript = {
+    .name = "to-perf-script",
+    .kind = Verb::Kind::kWriter,
+    .summary = "Write perf script text, for FlameScope, speedscope and the Firefox Profiler.",
+    .description =
+        "Samples with times are written as they come. Sums without times are spread over samples with "
+        "made-up times, since viewers count samples; the periods still add up to the exact cost.",
+    .examples =
+        "to-perf-script perf.data -o app.perf.txt\n"
+        "to-perf-script --event cpu cpu.pb.gz > cpu.perf.txt",
+    .suffix = ".perf.txt",
+    .make = make_command<PerfScriptCommand>,
+};
+
+}  // namespace profconv
