@@ -1,0 +1,149 @@
+"""Times profconv beside its peers, on workloads that it records itself. Run it through `tools/dev bench`."""
+import argparse
+import os
+import re
+import statistics
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import workloads
+
+FRAME_POINTERS = ["cpp.data", "go.data"]
+DWARF = ["cpp-dwarf.data", "python-dwarf.data"]
+UNTUNED = ["rust-dwarf.data", "node.data", "system.data", "giant.data"]
+SCRIPT = "perf script -i {}"
+SAMPLY = "samply import -s -n -o samply.json {}"
+REPORT = "perf report --stdio -g none -i {}"
+PPROF = "./pprof -symbolize=none"
+
+# Ours, the peer, how many times faster we mean to be, and the inputs.
+COMPARISONS = [
+    *((f"{writer} --no-inline {{}}", SCRIPT + " --no-inline", 10, FRAME_POINTERS)
+      for writer in ("to-collapsed", "to-callgrind", "to-pprof")),
+    ("to-pprof --no-inline {}", SAMPLY, 4, FRAME_POINTERS),
+    ("to-collapsed {}", SCRIPT, 15, DWARF),
+    ("to-collapsed --no-inline {}", SAMPLY, 2, DWARF),
+    ("to-collapsed {}", SCRIPT, 10, UNTUNED),
+    ("profconv report --no-inline {}", REPORT + " --no-inline", 10, FRAME_POINTERS),
+    ("profconv report --no-inline --no-children {}", REPORT + " --no-inline --no-children", 3, FRAME_POINTERS),
+    ("profconv report top {}", PPROF + " -top {}", 8, ["go.pb.gz"]),
+    ("to-pprof {0} {0} {0} {0}", PPROF + " -proto {0} {0} {0} {0}", 8, ["go.pb.gz"]),
+    ("profconv report {}", "callgrind_annotate --auto=no {}", 50, ["cc1plus.callgrind"]),
+    ("profconv report top templates {}", "google-pprof --text templates {}", 2, ["templates.prof"]),
+    ("to-collapsed {}", SCRIPT.format("go.data"), 5, ["go.txt"]),
+    ("to-flamegraph {}", "flamegraph.pl {}", 15, ["go.folded"]),
+    ("profconv --no-inline {} | filter | to-callgrind", "filter --no-inline {} then to-callgrind", 0.75,
+     FRAME_POINTERS),
+    ("to-collapsed --no-inline {}", "filter --no-inline --ignore ^absent$ {} then to-collapsed", None, ["go.data"]),
+]
+MEMORY = ("to-collapsed {}", "perf report --stdio --no-children -g folded -i {}", ["go.data", *DWARF])
+
+MATRIX_INPUTS = ["tiny.data", "go.data", "cpp-dwarf.data", "go.pcs", "go.pb.gz", "go.folded", "go.txt",
+                 "cc1plus.callgrind", "templates.prof", "node.cpuprofile"]
+WRITERS = ["to-stream", "to-callgrind", "to-collapsed", "to-pprof", "to-csv", "to-perf-script", "to-flamegraph",
+           "to-flamegraph --format html", "to-dot"]
+REPORTS = ["hotspots", "top", "top-down", "callstacks", "gprof-cc", "summary", "hw-events", "sfdump", "perf",
+           "perf-detail"]
+STAGES = ["symbolize", "filter --focus alloc", "filter --hide alloc", "fold", "fold --recursion", "sort symbol",
+          "merge {0}", "diff {0}"]
+MATRIX = [
+    *(f"profconv {writer} {{0}}" for writer in WRITERS),
+    *(f"profconv report {name} {{0}}" for name in REPORTS),
+    "cat {0} | to-collapsed",
+    *(f"profconv {stage} {{0}} {joint} to-collapsed" for stage in STAGES for joint in ("then", "|")),
+]
+
+
+@dataclass
+class Cost:
+    seconds: float
+    megabytes: float  # Of the largest process.
+
+
+def run_once(command):
+    with tempfile.TemporaryFile() as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen(["dash", "-c", command], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+                                   stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = status
+        if status != 0:
+            errors.seek(0)
+            raise SystemExit(f"{command}: {errors.read().decode(errors='replace')}")
+    return Cost(seconds, usage.ru_maxrss / 1024)
+
+
+@cache
+def measure(command, most_runs=7):
+    """The median of as many runs as fit in three seconds."""
+    costs = []
+    while len(costs) < most_runs and sum(cost.seconds for cost in costs) < 3:
+        costs.append(run_once(command))
+    return Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+
+
+def prepare(name):
+    workloads.make(name)
+    run_once(f"cat {name}")
+    return name
+
+
+def print_table(header, rows):
+    print()
+    for row in [header, ["---"] * len(header), *rows]:
+        print("| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |", flush=True)
+
+
+def compare(pattern):
+    chosen = [(ours.format(name), peer.format(name), goal, name) for ours, peer, goal, names in COMPARISONS
+              for name in names if re.search(pattern, ours.format(name))]
+    for *_, name in chosen:
+        workloads.make(name)
+    rows = []
+    for ours, peer, goal, name in chosen:
+        prepare(name)
+        mine, theirs = measure(ours), measure(peer)
+        ratio = theirs.seconds / mine.seconds
+        rows.append((ratio / goal if goal else float("inf"), [
+            f"`{ours}`", f"{mine.seconds:.3f}", f"{mine.megabytes:.0f}", f"`{peer}`", f"{theirs.seconds:.2f}",
+            f"{ratio:.2f}" if ratio < 3 else f"{ratio:.1f}", f"{goal or ''}"]))
+    print_table(["profconv", "s", "MB", "Peer", "s", "Ratio", "Goal"], [row for _, row in sorted(rows)])
+
+    ours, peer, names = MEMORY
+    costs = [(name, measure(ours.format(prepare(name))), measure(peer.format(name), 1))
+             for name in names if re.search(pattern, "memory")]
+    print_table(["Peak memory", "to-collapsed, MB", "perf report, MB", "Share"], [
+        [name, f"{mine.megabytes:.0f}", f"{theirs.megabytes:.0f}", f"{mine.megabytes / theirs.megabytes:.2f}"]
+        for name, mine, theirs in costs])
+    tiny = measure(f"to-callgrind --binary {workloads.PROGRAMS}/../../../corpus/demo {prepare('tiny.data')}", 31)
+    print(f"\nA tiny recording to callgrind, start to exit: {tiny.seconds * 1000:.1f} ms")
+
+
+def matrix(pattern):
+    for name in MATRIX_INPUTS:
+        prepare(name)
+    print_table(["Seconds", *MATRIX_INPUTS], [
+        [f"`{command.format('X')}`", *(f"{measure(command.format(name), 1).seconds:.3f}" for name in MATRIX_INPUTS)]
+        for command in MATRIX if re.search(pattern, command)])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pattern", nargs="?", default="", help="time only the commands that match")
+    parser.add_argument("--matrix", action="store_true", help="every reader with every writer, report and stage")
+    parser.add_argument("--folder", type=Path, default=Path("build/bench"), help="where the workloads are kept")
+    arguments = parser.parse_args()
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    os.chdir(arguments.folder)
+    (matrix if arguments.matrix else compare)(arguments.pattern)
+    print_table(["Input", "MB"], [[name, f"{Path(name).stat().st_size / 1e6:.1f}"]
+                                  for name in workloads.RECIPES if Path(name).exists()])
+
+
+if __name__ == "__main__":
+    main()

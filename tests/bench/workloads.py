@@ -1,0 +1,61 @@
+"""Makes the benchmark's inputs. Each is a shell recipe, run once in the benchmark's folder."""
+import os
+import subprocess
+from pathlib import Path
+
+PROGRAMS = Path(__file__).resolve().parent / "programs"
+RECORD = "perf record -q -N --no-bpf-event -e cpu-clock -m 16M -o $OUT"
+DWARF = f"{RECORD} --call-graph dwarf"
+CXX = "g++ -std=c++20 -O2 -g -fno-omit-frame-pointer -pthread"
+
+# name: (what it needs, recipe)
+RECIPES = {
+    "templates": ([], f"{CXX} {PROGRAMS}/templates.cc -o $OUT"),
+    "words": ([], f"rustc -O -g {PROGRAMS}/words.rs -o $OUT"),
+    # A hundred private copies of the program, all of which run: over 200 MB of debug information.
+    "giant": ([], f"""
+        {CXX} -c {PROGRAMS}/templates.cc -o copy.o
+        for n in $(seq 100); do
+          objcopy -R .group --redefine-sym main=part$n copy.o renamed.o
+          objcopy --weaken renamed.o
+          objcopy --keep-global-symbol part$n renamed.o part$n.o
+        done
+        {{ seq -f 'extern "C" int part%g(int, char**);' 100
+           echo 'int main(int argc, char** argv) {{'; seq -f 'part%g(argc, argv);' 100; echo '}}'; }} > giant.cc
+        {CXX} giant.cc part*.o -o $OUT; rm part*.o copy.o renamed.o giant.cc"""),
+    "tiny.data": ([], f"cp {PROGRAMS}/../../../corpus/demo.perf.data $OUT"),
+    "cpp.data": (["templates"], f"{RECORD} -g -F 25000 ./templates 9"),
+    "go.data": ([], f"rm -rf gocache; GOCACHE=$PWD/gocache {RECORD} -g -F 10000 go build -o pprof cmd/pprof"),
+    "cpp-dwarf.data": (["templates"], f"{DWARF} -F 5000 ./templates 4.2"),
+    "python-dwarf.data": ([], f"{DWARF} -F 5000 /usr/bin/python3 {PROGRAMS}/interpreter.py 8"),
+    "rust-dwarf.data": (["words"], f"{DWARF} -F 5000 ./words 4"),
+    "giant.data": (["giant"], f"{RECORD} -g -F 10000 ./giant 0.1"),
+    "node.data": ([], f"{RECORD} -g -F 25000 node --perf-basic-prof {PROGRAMS}/documents.js 6; rm -f isolate-*.log"),
+    "system.data": ([], f"{RECORD} -a -g -F 20000 sh -c '{CXX} -c {PROGRAMS}/templates.cc -o /dev/null &"
+                        " find /usr/include -type f | xargs -n 20 cat | xz -1 | wc; wait'"),
+    "go.txt": (["go.data"], "perf script -i go.data > $OUT"),
+    "go.folded": (["go.data"], "profconv to-collapsed -q go.data > $OUT"),
+    "go.pb.gz": (["go.data"], "profconv fold -q --granularity function go.data then to-pprof > $OUT"),
+    "go.pcs": (["go.data"], "profconv symbolize -q go.data > $OUT"),
+    "cc1plus.callgrind": ([], f"""
+        echo '#include <vector>' > small.cc; echo 'int f() {{ return std::vector<int>(9).at(1); }}' >> small.cc
+        valgrind -q --tool=callgrind --dump-instr=yes --collect-jumps=yes --cache-sim=yes --callgrind-out-file=$OUT \\
+          $(g++ -print-prog-name=cc1plus) -quiet -O2 -imultiarch $(g++ -print-multiarch) -D_GNU_SOURCE small.cc"""),
+    "templates.prof": (["templates"],
+                       "LD_PRELOAD=libprofiler.so.0 CPUPROFILE=$OUT CPUPROFILE_FREQUENCY=4000 ./templates 10"),
+    "node.cpuprofile": ([], f"node --cpu-prof --cpu-prof-interval 50 --cpu-prof-name $OUT {PROGRAMS}/documents.js 15"),
+}
+
+
+def make(name):
+    """Makes `name` in the current folder, unless it is there."""
+    if Path(name).exists():
+        return
+    needs, recipe = RECIPES[name]
+    for need in needs:
+        make(need)
+    print(f"making {name}", flush=True)
+    done = subprocess.run(["bash", "-ec", recipe], env={**os.environ, "OUT": name}, capture_output=True)
+    if done.returncode != 0:
+        Path(name).unlink(missing_ok=True)
+        raise SystemExit(f"{name}: {done.stderr.decode(errors='replace')}")
