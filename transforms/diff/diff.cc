@@ -1,0 +1,84 @@
+// The verb `diff`. Its first input's events are the baseline already; this lines the two sides up.
+
+#include "core/analysis/sample_sums.h"
+#include "core/base/error.h"
+#include "core/pipeline/verb.h"
+#include "transforms/diff/steps.h"
+
+namespace profconv {
+namespace {
+
+class Diff final : public Stage {
+ public:
+  explicit Diff(bool normalizes) : normalizes_(normalizes) {}
+
+  // Rounding goes row by row, so the rows must not depend on what later stages look at.
+  Needs needs() const override { return {.names = Needs::Names::kAtFinish, .each_sample = normalizes_}; }
+  // Rounded edges would no longer add up.
+  bool accepts_graphs() const override { return !normalizes_; }
+
+  void consume(Batch& batch) override {
+    all_.is_graph = batch.is_graph;
+    if (keeps_each_row()) {
+      all_.rows.insert(all_.rows.end(), batch.rows.begin(), batch.rows.end());
+    } else {
+      sums_.add(batch);
+    }
+  }
+
+  void finish() override {
+    if (!keeps_each_row()) all_.rows = sums_.take_rows();
+    pair_events(profile(), diagnostics(), normalizes_, all_.rows);
+    match_commands(profile(), diagnostics(), all_.is_graph, all_.rows);
+    match_functions(profile(), all_.rows);
+    if (normalizes_) normalize(profile(), diagnostics(), all_.rows);
+    emit(all_);
+    all_ = {};
+  }
+
+ private:
+  bool keeps_each_row() const { return normalizes_ || downstream().each_sample; }
+
+  bool normalizes_;
+  Batch all_;
+  SampleSums sums_{{.threads = true, .labels = true}};
+};
+
+class DiffCommand final : public Command {
+  void declare(Options& options) override {
+    options.flag("-n,--normalize", normalizes_, "Scale the baseline to the new profile's totals.");
+  }
+
+  void prepare(Request& request) override {
+    std::vector<std::string>& inputs = request.inputs;
+    if (inputs.size() == 1) inputs.emplace_back("-");
+    if (inputs.size() != 2 || (inputs[0] == "-" && inputs[1] == "-")) {
+      throw Error::usage("diff takes two profiles, BASE and NEW; NEW may come down the pipe or chain instead");
+    }
+    request.compares = true;
+  }
+
+  void build(Chain& chain) override { chain.add<Diff>(normalizes_); }
+
+  bool normalizes_ = false;
+};
+
+}  // namespace
+
+extern const Verb kDiff = {
+    .name = "diff",
+    .kind = Verb::Kind::kStage,
+    .summary = "Compare two profiles.",
+    .description =
+        "Functions match by name, so the program may have been rebuilt, and the formats may differ. The result "
+        "holds both sides, with the stacks that only one has. Without NEW, what comes down the pipe or chain is "
+        "the new profile.",
+    .examples =
+        "profconv diff before.data after.data | to-collapsed | flamegraph.pl > change.svg\n"
+        "profconv diff --normalize before.pb.gz after.data -o change.pb.gz\n"
+        "profconv filter --comms app after.data then diff before.folded then report",
+    .operands = "BASE [NEW]",
+    .make = make_command<DiffCommand>,
+};
+
+}  // namespace profconv

@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/analysis/weight.h"
+#include "core/base/error.h"
+#include "transforms/diff/steps.h"
+
+namespace profconv {
+namespace {
+
+constexpr std::string_view kTime = "nanoseconds";
+
+// Counts of different names count different things; "cycles" and "cycles:u" are near enough.
+bool measure_the_same(const Event& a, const Event& b) {
+  if (a.unit != b.unit) return false;
+  return a.unit != "count" || event_matches(a, b.name.substr(0, b.name.rfind(':'))) || event_matches(b, a.name);
+}
+
+std::string described(const Event& event) {
+  return event.unit.empty() ? "bare weights" : fmt::format("{} ({})", event.name, event.unit);
+}
+
+void move_rows(Profile& profile, EventId from, const Event& to, std::vector<Sample>& rows) {
+  int64_t factor = 1;
+  for (int i = profile.event(from).decimals; i < to.decimals; ++i) factor *= 10;
+  const EventId id = profile.add_event(to);
+  int64_t magnitudes = 0;
+  for (Sample& row : rows) {
+    if (row.event != from) continue;
+    row.event = id;
+    if (__builtin_mul_overflow(row.value, factor, &row.value) || row.value == INT64_MIN ||
+        __builtin_add_overflow(magnitudes, std::abs(row.value), &magnitudes)) {
+      throw Error(fmt::format("the values of {} add up to more than 63 bits hold, with the other side's decimals",
+                              to.name));
+    }
+  }
+}
+
+}  // namespace
+
+void pair_events(Profile& profile, Diagnostics& diagnostics, bool will_normalize, std::vector<Sample>& rows) {
+  std::vector<EventId> old_events;
+  std::vector<EventId> new_events;
+  for (const EventId id : events_with_rows(profile, rows)) {
+    if (twin_event(profile, id)) return;
+    (profile.event(id).is_baseline ? old_events : new_events).push_back(id);
+  }
+  if (old_events.empty() || new_events.empty()) return;
+
+  // The best candidates go first.
+  const EventId main = *main_event(profile, rows);
+  std::ranges::stable_partition(new_events, [&](EventId id) { return id == main; });
+  std::ranges::stable_partition(old_events, [&](EventId id) { return profile.event(id).unit == kTime; });
+  std::optional<std::pair<EventId, EventId>> alike;
+  for (const EventId after : new_events) {
+    for (const EventId before : old_events) {
+      if (!alike && measure_the_same(profile.event(before), profile.event(after))) alike = {before, after};
+    }
+  }
+  const auto [before_id, after_id] = alike.value_or(std::pair(old_events.front(), main));
+  const Event& before = profile.event(before_id);
+  const Event& after = profile.event(after_id);
+  const bool has_bare_side = before.unit.empty() || after.unit.empty();
+  if (!alike && !has_bare_side && !will_normalize) {
+    throw Error(fmt::format("the baseline has {} and the new profile {}; --normalize compares their shares",
+                            described(before), described(after)));
+  }
+  diagnostics.note(fmt::format("comparing the baseline's {} with the new profile's {}{}", described(before),
+                               described(after),
+                               alike || will_normalize ? "" : "; if their units differ, add --normalize"));
+
+  Event shared = after.unit.empty() && !will_normalize ? before : after;
+  shared.decimals = std::max(before.decimals, after.decimals);
+  shared.is_baseline = true;
+  move_rows(profile, before_id, shared, rows);
+  shared.is_baseline = false;
+  move_rows(profile, after_id, shared, rows);
+  profile.info().default_event = profile.add_event(shared);
+}
+
+}  // namespace profconv

@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/analysis/call_tree.h"
+#include "core/base/error.h"
+#include "transforms/diff/steps.h"
+
+namespace profconv {
+namespace {
+
+__extension__ using Wide = __int128;
+
+// Scales the numbers of a sequence by rounding their running sum. Every run of them, and so every branch of
+// the call tree, is then off by less than one, and the total by nothing.
+class Scaler {
+ public:
+  Scaler(int64_t from_total, int64_t to_total)
+      : from_(from_total < 0 ? -from_total : from_total), to_(from_total < 0 ? -to_total : to_total) {}
+
+  void scale(int64_t& number) {
+    if (from_ == 0 || to_ == 0) return;
+    sum_ += number;
+    const Wide halfway = Wide{sum_} * to_ + from_ / 2;
+    const Wide scaled_sum = halfway / from_ - (halfway % from_ < 0 ? 1 : 0);
+    const Wide scaled = scaled_sum - scaled_sum_;
+    magnitudes_ += scaled < 0 ? -scaled : scaled;
+    if (magnitudes_ > INT64_MAX) throw Error("--normalize: the scaled values add up to more than 63 bits hold");
+    scaled_sum_ = scaled_sum;
+    number = static_cast<int64_t>(scaled);
+  }
+
+ private:
+  int64_t from_;
+  int64_t to_;
+  int64_t sum_ = 0;
+  Wide scaled_sum_ = 0;
+  Wide magnitudes_ = 0;
+};
+
+// The rows in the order of a walk of their call tree, which no id and no address has a part in.
+std::vector<uint32_t> tree_order(Profile& profile, std::span<const Sample> rows) {
+  TreeKeys keys = TreeKeys::functions(profile, false);
+  // Far above the keys of functions.
+  keys.root = [&](const Sample& row) { return ~raw(profile.thread(row.thread).comm); };
+  const CallTree tree(profile, rows, keys);
+  std::vector<uint32_t> positions(tree.size());
+  uint32_t position = 0;
+  tree.walk([&](uint32_t node) { positions[node] = position++; }, [](uint32_t /*node*/) {});
+  std::vector<uint32_t> order(rows.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](uint32_t row) { return positions[tree.node_of_row(row)]; });
+  return order;
+}
+
+}  // namespace
+
+void normalize(Profile& profile, Diagnostics& diagnostics, std::vector<Sample>& rows) {
+  IdMap<EventId, int64_t> values;
+  IdMap<EventId, int64_t> counts;
+  for (const Sample& row : rows) {
+    values[row.event] += row.value;
+    counts[row.event] += row.count;
+  }
+  IdMap<EventId, std::optional<std::pair<Scaler, Scaler>>> scalers;
+  for (const EventId before : events_with_rows(profile, rows)) {
+    const std::optional<EventId> after = twin_event(profile, before);
+    if (!profile.event(before).is_baseline || !after) continue;
+    if ((values.get(before) == 0) != (values.get(*after) == 0)) {
+      diagnostics.warn(fmt::format("--normalize leaves {} as it is, since one side's total is 0",
+                                   profile.event(before).name));
+      continue;
+    }
+    scalers[before].emplace(Scaler(values.get(before), values.get(*after)),
+                            Scaler(counts.get(before), counts.get(*after)));
+  }
+  for (const uint32_t index : tree_order(profile, rows)) {
+    Sample& row = rows[index];
+    if (auto& scaler = scalers[row.event]) {
+      scaler->first.scale(row.value);
+      scaler->second.scale(row.count);
+    }
+  }
+}
+
+}  // namespace profconv

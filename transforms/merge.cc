@@ -1,0 +1,35 @@
+// The verb `merge`. Every verb joins the inputs that it is given, so this one needs no stage.
+
+#include "core/pipeline/verb.h"
+
+namespace profconv {
+namespace {
+
+class MergeCommand final : public Command {
+  void declare(Options& options) override {
+    options.flag("--label-source", labels_source_, "Give each sample the label `source`, its file's name.");
+  }
+  void prepare(Request& request) override { request.labels_source = labels_source_; }
+  void build(Chain& /*chain*/) override {}
+
+  bool labels_source_ = false;
+};
+
+}  // namespace
+
+extern const Verb kMerge = {
+    .name = "merge",
+    .kind = Verb::Kind::kStage,
+    .summary = "Join any number of profiles, of any formats.",
+    .description =
+        "Events join by name and unit, and times are converted to nanoseconds; any other event stays a column "
+        "of its own. Every sample is kept: `then fold` adds them up. After `then`, what comes down the chain "
+        "is the first input.",
+    .examples =
+        "profconv merge run1.data run2.data cpu.pb.gz then fold -o all.pcs\n"
+        "profconv merge --label-source rank*.data then fold --by source then to-csv",
+    .joins_inputs = true,
+    .make = make_command<MergeCommand>,
+};
+
+}  // namespace profconv
