@@ -98,7 +98,7 @@ void UserStacks::report() const {
                    copy_bytes_ >= kLargestCopy
                        ? "build with frame pointers and use `perf record -g`"
                        : fmt::format("`perf record --call-graph dwarf,{}` copies more",
-                                     std::min(kLargestCopy, std::min(copy_bytes_, kLargestCopy) * 4))));
+                                     std::clamp<uint64_t>(uint64_t{copy_bytes_} * 4, 16384, kLargestCopy))));
   warn(lost_, "stop in code without unwind rules; if its binary is elsewhere, pass --search-dir or --symfs");
   warn(unsupported_, "have no user-space callers: only x86-64 and AArch64 programs can be unwound");
 }
