@@ -110,7 +110,6 @@ class DotWriter final : public Stage {
     const auto line = [&](std::string_view words) {
       if (!words.empty()) text += escaped(ellipsized(printable(words), 2 * kNameCharacters)) + "\\l";
     };
-    const auto least = [&](double fraction) { return fmt::format("{:g}%", 100 * fraction); };
     const DotGraph::Limits& limits = options_.limits;
     line(options_.title);
     line(origin_of(profile()));
@@ -121,18 +120,14 @@ class DotWriter final : public Stage {
     line(fmt::format("Shown: {} of {} functions, with a self cost of {}", graph_.nodes.size(),
                      graph_.nodes.size() + graph_.cheap_nodes + graph_.surplus_nodes,
                      figures(graph_.shown_self)));
-    if (graph_.cheap_nodes > 0) {
-      line(fmt::format("Left out: {} functions below {} (--node-fraction)", graph_.cheap_nodes,
-                       least(limits.node_fraction)));
-    }
-    if (graph_.surplus_nodes > 0) {
-      line(fmt::format("Left out: {} functions beyond {} (--node-count)", graph_.surplus_nodes,
-                       limits.node_count));
-    }
-    if (graph_.cheap_edges > 0) {
-      line(fmt::format("Left out: {} edges below {} (--edge-fraction)", graph_.cheap_edges,
-                       least(limits.edge_fraction)));
-    }
+    const auto left_out = [&](size_t count, std::string_view noun, std::string_view reason) {
+      if (count > 0) line(fmt::format("Left out: {} {}{} {}", count, noun, count == 1 ? "" : "s", reason));
+    };
+    left_out(graph_.cheap_nodes, "function",
+             fmt::format("below {:g}% (--node-fraction)", 100 * limits.node_fraction));
+    left_out(graph_.surplus_nodes, "function", fmt::format("beyond {} (--node-count)", limits.node_count));
+    left_out(graph_.cheap_edges, "edge",
+             fmt::format("below {:g}% (--edge-fraction)", 100 * limits.edge_fraction));
     if (std::ranges::any_of(graph_.edges, &DotGraph::Edge::is_indirect)) {
       line("Dashed edges pass through functions that are left out.");
     }
@@ -155,16 +150,11 @@ class DotWriter final : public Stage {
   }
 
   void write_edge(const DotGraph::Edge& edge) {
-    output_.print("n{} -> n{} [tooltip=\" \" ", edge.caller, edge.callee);
-    if (edge.is_recursive) {
-      output_.write("label=\" recursion\" color=gray60 fontcolor=gray45 style=dotted weight=0]\n");
-      return;
-    }
     std::string label = shows_percent() ? in_percent(edge.cost) : in_units(edge.cost);
     if (graph_.has_call_counts) label += fmt::format("\\n {}×", human_value(edge.calls, {}));
     const double weight = std::min(1.0, std::abs(share(edge.cost)));
-    output_.print("label=\" {}\" penwidth={:.1f} weight={:.0f} color=\"{}\"{}]\n", label,
-                  0.7 + 6 * std::sqrt(weight), 1 + 99 * weight, colour(edge.cost, false),
+    output_.print("n{} -> n{} [label=\" {}\" penwidth={:.1f} weight={:.0f} color=\"{}\"{}]\n", edge.caller,
+                  edge.callee, label, 0.7 + 6 * std::sqrt(weight), 1 + 99 * weight, colour(edge.cost, false),
                   edge.is_indirect ? " style=dashed" : "");
   }
 

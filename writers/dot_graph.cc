@@ -6,6 +6,7 @@
 
 #include "core/analysis/call_graph.h"
 #include "core/model/order.h"
+#include "writers/table_functions.h"
 
 namespace profconv {
 namespace {
@@ -29,7 +30,10 @@ struct Sides {
     return {make(shown.weight), shown.baseline ? make(*shown.baseline) : CallGraph{}};
   }
   static Sides of_tree(const WeightOptions::Choice& shown, const CallTree& tree) {
-    return of(shown, [&](const Weight& w) { return CallGraph::from_tree(tree, w, CallGraph::Edges::kWith); });
+    const CallGraph::Shape shape(tree);
+    return of(shown, [&](const Weight& weight) {
+      return CallGraph::from_costs(shape, tree.self_costs(weight), CallGraph::Edges::kOncePerStack);
+    });
   }
 
   uint32_t size() const { return std::max(now.nodes.size(), before.nodes.size()); }
@@ -124,7 +128,7 @@ std::vector<Sample> shortened_rows(Profile& profile, std::span<const Sample> row
 
 DotGraph DotGraph::build(Profile& profile, std::span<const Sample> rows, bool is_graph,
                          const WeightOptions::Choice& shown, const Limits& limits, bool keeps_addresses) {
-  const TreeKeys keys = TreeKeys::functions(profile, keeps_addresses);
+  const TreeKeys keys = table_functions(profile, keeps_addresses);
   std::optional<CallTree> tree;
   if (!is_graph) tree.emplace(profile, rows, keys);
   const auto of_graph_rows = [&](const Weight& w) {
@@ -154,19 +158,14 @@ DotGraph DotGraph::build(Profile& profile, std::span<const Sample> rows, bool is
     const std::vector<Sample> shortened = shortened_rows(profile, rows, *tree, places);
     bridged = Sides::of_tree(shown, CallTree(profile, shortened, keys)).calls(places);
   }
-  const double samples = static_cast<double>(Weight{shown.weight.event, true}.total(rows));
   for (const auto& [pair, calls] : tree ? bridged : direct) {
     const auto found = direct.find(pair);
-    const Calls direct_calls = found == direct.end() ? Calls{} : found->second;
-    const bool is_recursive = tree && calls.cost == Cost{};
-    // Recursion has no cost of its own to judge it by, so its samples stand in.
-    const bool is_heavy = is_recursive
-                              ? static_cast<double>(direct_calls.count) > limits.edge_fraction * samples
-                              : calls.cost.size() >= limits.edge_fraction * graph.whole;
-    if (is_heavy) {
-      graph.edges.push_back(
-          {pair.first, pair.second, calls.cost, calls.count, direct_calls.cost != calls.cost, is_recursive});
-    } else if (!is_recursive || found != direct.end()) {
+    // What leads from a function back to itself through others would only be read as direct recursion.
+    if (pair.first == pair.second && found == direct.end()) continue;
+    const bool is_indirect = found == direct.end() || found->second.cost != calls.cost;
+    if (calls.cost.size() >= limits.edge_fraction * graph.whole) {
+      graph.edges.push_back({pair.first, pair.second, calls.cost, calls.count, is_indirect});
+    } else {
       ++graph.cheap_edges;
     }
   }

@@ -34,9 +34,8 @@ struct DotGraph {
     uint32_t caller;  // Places in `nodes`.
     uint32_t callee;
     Cost cost;
-    int64_t calls;      // Only where `has_call_counts`.
-    bool is_indirect;   // Passes, at least in part, through functions that are left out.
-    bool is_recursive;  // Leads back to a function that has been charged for it already.
+    int64_t calls;     // Only where `has_call_counts`.
+    bool is_indirect;  // Passes, at least in part, through functions that are left out.
   };
 
   std::vector<Node> nodes;  // The most costly first.

@@ -1,6 +1,7 @@
 #include "writers/flamegraph/frames.h"
 
 #include "core/model/order.h"
+#include "writers/table_functions.h"
 
 namespace profconv::flamegraph {
 namespace {
@@ -25,12 +26,13 @@ FrameKind kind_of(const Profile& profile, FunctionId id) {
 }  // namespace
 
 Frames::Frames(Profile& profile, bool keeps_addresses, bool marks_inlines)
-    : profile_(profile), shown_(profile, keeps_addresses), marks_inlines_(marks_inlines) {}
+    : profile_(profile),
+      functions_(table_functions(profile, keeps_addresses)),
+      marks_inlines_(marks_inlines) {}
 
 TreeKeys Frames::keys() {
   return {[this](LocationId location, size_t depth) {
-            return of_function(shown_(profile_.frames(location)[depth].function),
-                               marks_inlines_ && depth > 0);
+            return of_function(FunctionId{functions_.frame(location, depth)}, marks_inlines_ && depth > 0);
           },
           [this](const Sample& row) { return of_thread(row.thread); }};
 }

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "core/analysis/call_tree.h"
-#include "core/analysis/shown_functions.h"
 #include "writers/flamegraph/palette.h"
 
 namespace profconv::flamegraph {
@@ -42,7 +41,7 @@ class Frames {
   uint32_t add(const Entry& entry);
 
   Profile& profile_;
-  ShownFunctions shown_;
+  TreeKeys functions_;
   bool marks_inlines_;
   std::vector<Entry> frames_;
   IdMap<FunctionId, Key> called_;

@@ -31,14 +31,20 @@ class Side {
     return {self, children};
   }
 
-  // A call is charged where its callee first appears in the stack, so the callers add up to Children.
+  // A call costs as much as the stacks that hold it, however often they do.
   callCosts(number) {
-    const {size, func, parent, isOutermost} = this.profile.tree;
+    const {size, func, parent, end} = this.profile.tree;
     const [callers, callees] = [this.perFunction(), this.perFunction()];
+    const [callerEnds, calleeEnds] = [new Uint32Array(callers.length), new Uint32Array(callees.length)];
+    const charge = (costs, chargedUntil, other, node) => {
+      if (node < chargedUntil[other]) return;
+      costs[other] += this.total[node];
+      chargedUntil[other] = end[node];
+    };
     for (let node = 1; node < size; ++node) {
-      if (parent[node] === 0 || !isOutermost[node]) continue;
-      if (func[node] === number) callers[func[parent[node]]] += this.total[node];
-      if (func[parent[node]] === number) callees[func[node]] += this.total[node];
+      if (parent[node] === 0) continue;
+      if (func[node] === number) charge(callers, callerEnds, func[parent[node]], node);
+      if (func[parent[node]] === number) charge(callees, calleeEnds, func[node], node);
     }
     return {callers, callees};
   }

@@ -1,0 +1,34 @@
+"""Inputs that the tests of the pictures share."""
+import csv
+import io
+
+from support import CORPUS, text
+
+DEMO = ("--search-dir", CORPUS, CORPUS / "demo.perf.data")
+# As in a profile, and as shown.
+ODD_NAMES = {
+    b"</script><b>x": "</script><b>x",
+    b"]]><!--&lt": "]]><!--&lt",
+    b"\"quoted\" 'too'": "\"quoted\" 'too'",
+    b"\\N\\l back\\": "\\N\\l back\\",
+    b"{title} {0}": "{title} {0}",
+    b"\x1b[31mred\x07\tx": "\\x1b[31mred\\x07\\x09x",
+    b"bad\xff\xc3": "bad\\xff\\xc3",
+    "größe_函数".encode(): "größe_函数",
+}
+
+
+def odd_profile(folder):
+    path = folder / "odd.folded"
+    path.write_bytes(b"".join(b"main;%s 5\n" % name for name in ODD_NAMES))
+    return path
+
+
+def random_stacks(generator, functions=12, count=150, most=5000):
+    """Collapsed stacks with much recursion."""
+    stacks = {";".join(f"f{generator.randrange(functions)}" for _ in range(generator.randint(1, 7))) for _ in range(count)}
+    return "".join(f"{stack} {generator.randint(1, most)}\n" for stack in sorted(stacks))
+
+
+def report_rows(*arguments, **more):
+    return list(csv.DictReader(io.StringIO(text("report", *arguments, "--format", "csv", **more))))
