@@ -109,10 +109,10 @@ class PagePacker {
     std::vector<uint32_t> pending;
     const auto plan_children = [&](uint32_t node) {
       const std::span<const uint32_t> children = tree_.children(node);
-      std::sort(pending.insert(pending.end(), children.begin(), children.end()), pending.end(),
-                [&](uint32_t a, uint32_t b) {
-                  return frame_numbers_[tree_.key(a)] > frame_numbers_[tree_.key(b)];
-                });
+      const auto first = pending.insert(pending.end(), children.begin(), children.end());
+      std::sort(first, pending.end(), [&](uint32_t a, uint32_t b) {
+        return frame_numbers_[tree_.key(a)] > frame_numbers_[tree_.key(b)];
+      });
     };
     packet_.number(tree_.size());
     plan_children(0);
