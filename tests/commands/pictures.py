@@ -24,7 +24,7 @@ def odd_profile(folder):
     return path
 
 
-def random_stacks(generator, functions=12, count=150, most=5000):
+def random_stacks(generator, functions=10, count=150, most=5000):
     """Collapsed stacks with much recursion."""
     stacks = {";".join(f"f{generator.randrange(functions)}" for _ in range(generator.randint(1, 7))) for _ in range(count)}
     return "".join(f"{stack} {generator.randint(1, most)}\n" for stack in sorted(stacks))

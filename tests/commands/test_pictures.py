@@ -131,7 +131,7 @@ def test_the_name_or_the_option_picks_the_page(tmp_path):
     page = profconv("to-flamegraph", "--format", "html", stdin=SMALL).stdout
     assert page.startswith(b"<!DOCTYPE html>")
     profconv("-o", tmp_path / "a.html", stdin=SMALL)
-    profconv("filter", "-o", tmp_path / "a.html.gz", "then", "to-flamegraph", stdin=SMALL)
+    profconv("filter", "then", "to-flamegraph", "-o", tmp_path / "a.html.gz", stdin=SMALL)
     profconv("to-flamegraph", "--format", "svg", "-o", tmp_path / "b.html", stdin=SMALL)
     assert (tmp_path / "a.html").read_bytes() == gzip.decompress((tmp_path / "a.html.gz").read_bytes()) == page
     assert (tmp_path / "b.html").read_bytes().startswith(b"<?xml")
