@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "core/analysis/sample_sums.h"
 #include "core/base/error.h"
@@ -66,6 +67,7 @@ class DotWriter final : public Stage {
         "graph [fontname=\"Helvetica\" nodesep=0.2 ranksep=0.3 tooltip=\" \"]\n"
         "node [fontname=\"Helvetica\" shape=box style=filled margin=\"0.1,0.05\"]\n"
         "edge [fontname=\"Helvetica\" fontsize=10]\n");
+    usual_dso_ = most_frequent_dso();
     write_legend();
     double largest_self = 1;
     for (const DotGraph::Node& node : graph_.nodes) largest_self = std::max(largest_self, node.self.size());
@@ -105,6 +107,17 @@ class DotWriter final : public Stage {
                        is_fill ? 0.96 + 0.04 * heat : 0.55 + 0.2 * heat);
   }
 
+  std::string dso_of(const DotGraph::Node& node) const {
+    return ellipsized(printable(profile().dso(profile().function(node.function).module)), kNameCharacters);
+  }
+
+  std::string most_frequent_dso() const {
+    std::map<std::string, size_t> counts;
+    for (const DotGraph::Node& node : graph_.nodes) ++counts[dso_of(node)];
+    const auto most = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
+    return most == counts.end() ? "" : most->first;
+  }
+
   void write_legend() {
     std::string text;
     const auto line = [&](std::string_view words) {
@@ -128,6 +141,8 @@ class DotWriter final : public Stage {
     left_out(graph_.surplus_nodes, "function", fmt::format("beyond {} (--node-count)", limits.node_count));
     left_out(graph_.cheap_edges, "edge",
              fmt::format("below {:g}% (--edge-fraction)", 100 * limits.edge_fraction));
+    if (!usual_dso_.empty() && usual_dso_ != profile().dso(ModuleId::kNone))
+      line("Functions are in " + usual_dso_ + " unless they say otherwise.");
     if (std::ranges::any_of(graph_.edges, &DotGraph::Edge::is_indirect)) {
       line("Dashed edges pass through functions that are left out.");
     }
@@ -138,9 +153,7 @@ class DotWriter final : public Stage {
     const DotGraph::Node& node = graph_.nodes[place];
     const Caption caption(profile().name(node.function));
     std::string label = name_lines(caption);
-    const ModuleId module = profile().function(node.function).module;
-    if (module != ModuleId::kNone)
-      label += "\\n" + escaped(ellipsized(printable(profile().dso(module)), kNameCharacters));
+    if (const std::string dso = dso_of(node); dso != usual_dso_) label += "\\nin " + escaped(dso);
     if (node.self.size() != 0) label += "\\nself " + figures(node.self);
     if (node.total != node.self || node.self.size() == 0) label += "\\ntotal " + figures(node.total);
     output_.print("n{} [label=\"{}\" tooltip=\"{}\" fontsize={:.0f} color=\"{}\" fillcolor=\"{}\"]\n", place,
@@ -164,6 +177,7 @@ class DotWriter final : public Stage {
   Event event_;
   bool is_comparison_ = false;
   DotGraph graph_;
+  std::string usual_dso_;
 };
 
 class DotCommand final : public Command {

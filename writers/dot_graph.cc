@@ -158,12 +158,18 @@ DotGraph DotGraph::build(Profile& profile, std::span<const Sample> rows, bool is
     const std::vector<Sample> shortened = shortened_rows(profile, rows, *tree, places);
     bridged = Sides::of_tree(shown, CallTree(profile, shortened, keys)).calls(places);
   }
+  // However light, a function's heaviest caller is drawn: a box without one would pass for a root.
+  std::vector<double> heaviest(graph.nodes.size());
+  for (const auto& [pair, calls] : tree ? bridged : direct) {
+    if (pair.first != pair.second) heaviest[pair.second] = std::max(heaviest[pair.second], calls.cost.size());
+  }
   for (const auto& [pair, calls] : tree ? bridged : direct) {
     const auto found = direct.find(pair);
     // What leads from a function back to itself through others would only be read as direct recursion.
     if (pair.first == pair.second && found == direct.end()) continue;
     const bool is_indirect = found == direct.end() || found->second.cost != calls.cost;
-    if (calls.cost.size() >= limits.edge_fraction * graph.whole) {
+    if (calls.cost.size() >= limits.edge_fraction * graph.whole ||
+        (calls.cost.size() > 0 && calls.cost.size() == heaviest[pair.second])) {
       graph.edges.push_back({pair.first, pair.second, calls.cost, calls.count, is_indirect});
     } else {
       ++graph.cheap_edges;

@@ -6,6 +6,8 @@
 namespace profconv::flamegraph {
 namespace {
 
+constexpr double kBoxesPerRow = 10;
+
 // The inclusive costs and sizes of a tree's nodes.
 class Amounts {
  public:
@@ -56,7 +58,6 @@ Layout::Layout(const Picture& picture, double least_width) {
   while (!pending.empty()) {
     const Box box = boxes.emplace_back(pending.back());
     pending.pop_back();
-    rows = std::max(rows, box.depth + 1);
 
     // Those too narrow to draw are left to the right of the others, where they cannot split up the picture.
     children.clear();
@@ -75,6 +76,18 @@ Layout::Layout(const Picture& picture, double least_width) {
       start += pending.emplace_back(box_of(child, box.depth + 1, start)).width;
     std::reverse(pending.end() - children.size(), pending.end());
   }
+  drop_empty_rows(kBoxesPerRow * least_width);
+}
+
+// A few hairlines of deep recursion would otherwise set the height of the picture.
+void Layout::drop_empty_rows(double least_width) {
+  std::vector<double> row_widths;
+  for (const Box& box : boxes) {
+    if (box.depth == row_widths.size()) row_widths.push_back(0);
+    row_widths[box.depth] += box.width;
+  }
+  while (rows < row_widths.size() && row_widths[rows] >= least_width) ++rows;
+  is_complete &= std::erase_if(boxes, [&](const Box& box) { return box.depth >= rows; }) == 0;
 }
 
 }  // namespace profconv::flamegraph

@@ -27,6 +27,9 @@ struct Layout {
   bool is_complete = true;
 
   Layout(const Picture& picture, double least_width);
+
+ private:
+  void drop_empty_rows(double least_width);
 };
 
 }  // namespace profconv::flamegraph

@@ -7,7 +7,7 @@ function amountColumn(title, amountOf, event, format = humanAmount) {
     const amount = amountOf(func);
     Object.assign(cell, {textContent: format(amount, event), title: exactAmount(amount, event)});
   };
-  return {title, style: 'amount', key: amountOf, fill};
+  return {title, style: event.nanoseconds ? 'amount time' : 'amount', key: amountOf, fill};
 }
 
 // An amount and its share of the total; in a comparison, its change and the amount.
@@ -19,7 +19,7 @@ function costColumns(title, costs, view) {
       cell.textContent = shareOf(amountOf(func), view.now.total[0]);
       cell.style.setProperty('--share', cell.textContent);
     };
-    return [amount, {title: `${title} %`, style: 'share', key: amountOf, fill}];
+    return [amount, {title: `${title} %`, heading: '%', style: 'share', key: amountOf, fill}];
   }
   const changeOf = (func) => amountOf(func) - costs.before[func.number];
   const change = amountColumn(`Δ ${title}`, changeOf, view.event, humanChange);
@@ -35,7 +35,7 @@ function hasCost(costs, func) {
 }
 
 function nameColumn(title) {
-  const LONG_NAME = 50;
+  const LONG_NAME = 32;
   const shown = (func) => (func.full.length > LONG_NAME ? func.brief : func.full);
   const fill = (cell, func) => Object.assign(cell, {textContent: shown(func), title: func.full});
   return {title, style: 'name', isText: true, key: shown, fill};

@@ -89,18 +89,23 @@ class Graph {
 
   layOut(width, rowLimit) {
     const rows = [];
-    for (let box = this.zoomed; box; box = box.parent) rows.push([Object.assign(box, {x: 0, width})]);
+    for (let box = this.zoomed; box; box = box.parent) rows.push([Object.assign(box, {x: 0, width, restWidth: 0})]);
     rows.reverse();
     const scale = width / this.zoomed.size;
     while (rows.length < rowLimit) {
       const row = [];
       for (const parent of rows[rows.length - 1]) {
         let {x} = parent;
+        let restWidth = 0;
         for (const box of parent.children) {
-          if (box.size * scale < NARROWEST_BOX) continue;
-          row.push(Object.assign(box, {x, width: box.size * scale}));
-          x += box.width;
+          if (box.size * scale < NARROWEST_BOX) {
+            restWidth += box.size * scale;
+          } else {
+            row.push(Object.assign(box, {x, width: box.size * scale}));
+            x += box.width;
+          }
         }
+        Object.assign(parent, {restX: x, restWidth});
       }
       if (row.length === 0) break;
       rows.push(row);
@@ -115,7 +120,7 @@ class Graph {
     const height = element.clientHeight;
     const endRow = Math.ceil((element.scrollTop + height) / ROW_HEIGHT);
     this.rows = this.root.size ? this.layOut(width, endRow + ROWS_AHEAD) : [];
-    canvas.parentNode.style.height = `${this.rows.length * ROW_HEIGHT + 2 * TOP_MARGIN}px`;
+    canvas.parentNode.style.height = `${(this.rows.length + 1) * ROW_HEIGHT + 2 * TOP_MARGIN}px`;
     Object.assign(canvas.style, {width: `${width}px`, height: `${height}px`});
     Object.assign(canvas, {width: width * devicePixelRatio, height: height * devicePixelRatio});
 
@@ -139,6 +144,9 @@ class Graph {
     if (isDimmed) pen.globalAlpha = DIMMED;
     pen.fillStyle = this.colourOf(box);
     pen.fillRect(box.x, y, width, ROW_HEIGHT - 1);
+    // Children too narrow to draw are one faint box, since empty space would read as self cost.
+    pen.globalAlpha *= 0.35;
+    if (box.restWidth >= 1) pen.fillRect(box.restX, y + ROW_HEIGHT, box.restWidth, ROW_HEIGHT - 1);
     pen.globalAlpha = 1;
     if (func && func === this.selectedFunction) {
       pen.lineWidth = box === this.cursor ? 2 : 1;

@@ -35,7 +35,7 @@ class Table {
     for (const column of columns) {
       const cell = append(head, 'th', {className: column.style});
       if (column === sorted) cell.setAttribute('aria-sort', this.isAscending ? 'ascending' : 'descending');
-      append(cell, 'button', {textContent: column.title}).addEventListener('click', () => {
+      append(cell, 'button', {textContent: column.heading || column.title}).addEventListener('click', () => {
         this.isAscending = column === sorted ? !this.isAscending : Boolean(column.isText);
         this.sortedTitle = column.title;
         this.show(columns, rows);
