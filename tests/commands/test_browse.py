@@ -1,0 +1,143 @@
+"""The terminal browser, driven through tmux."""
+import os
+import re
+import signal
+import time
+
+import pytest
+
+from report_support import HOSTILE, MIXED, SMALL, rows
+from support import profconv, require, run
+
+
+class Session:
+    """A command in a terminal of its own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def tmux(self, *arguments, **more):
+        return run("tmux", "-u", "-f", "/dev/null", "-S", "socket", *arguments, cwd=self.folder, **more).stdout.decode()
+
+    def start(self, profile, command="profconv browse profile", ready="q quit"):
+        (self.folder / "profile").write_bytes(profile if isinstance(profile, bytes) else profile.encode())
+        (self.folder / "script").write_text(
+            f"trap : INT; ulimit -c 0; echo started; stty -g >before\n{command}\n"
+            "status=$?; stty -g >after; echo ended $status; cat\n")
+        self.tmux("new-session", "-d", "-x", "100", "-y", "24", "bash", "script")
+        return self.wait_for(ready)
+
+    def wait_for(self, condition):
+        """The screen, once it holds a text or satisfies a function."""
+        deadline = time.monotonic() + 60
+        while True:
+            screen = self.tmux("capture-pane", "-p")
+            if condition(screen) if callable(condition) else condition in screen:
+                return screen
+            assert time.monotonic() < deadline, screen
+            time.sleep(0.02)
+
+    def press(self, *keys, until):
+        self.tmux("send-keys", *keys)
+        return self.wait_for(until)
+
+    def assert_restored(self, status):
+        assert "started" in self.wait_for(f"ended {status}")
+        assert (self.folder / "before").read_text() == (self.folder / "after").read_text()
+        assert self.tmux("display", "-p", "#{alternate_on} #{cursor_flag} #{keypad_cursor_flag}") == "0 1 0\n"
+
+
+@pytest.fixture
+def session(tmp_path):
+    require("tmux")
+    started = Session(tmp_path)
+    yield started
+    started.tmux("kill-server", status=None)
+
+
+def table(screen):
+    """(Children, name with its arrow) of each row."""
+    found = re.findall(r"^ *[\d.]+% +(\d+) .*?((?:<- |-> )?\S+)$", screen, re.M)
+    return [(int(cost), name) for cost, name in found]
+
+
+def shows(*expected):
+    return lambda screen: [name for _, name in table(screen)] == list(expected)
+
+
+def test_the_table_is_the_report_s(session):
+    screen = session.start(SMALL, "cat profile | profconv browse")
+    assert table(screen) == [(int(row["children"]), row["symbol"]) for row in rows("--children", stdin=SMALL)]
+    session.press("s", until=shows("b", "d", "e", "main", "a", "c"))
+    session.press("s", until=shows("a", "b", "c", "d", "e", "main"))
+    session.tmux("send-keys", "q")
+    session.assert_restored(0)
+
+
+def test_callers_and_callees(session):
+    session.start(SMALL)
+    screen = session.press("Down", "Enter", until="-> c")
+    assert table(screen)[1:5] == [(50, "a"), (50, "<- main"), (30, "-> b"), (20, "-> c")]
+    assert table(session.press("Down", "Down", "Down", "Enter", until="-> a"))[5] == (20, "-> a")
+    session.press("Up", "f", until=shows("main", "a", "b", "<- a", "<- e", "d", "c", "e"))
+    session.press("Enter", until=shows("main", "a", "b", "d", "c", "e"))
+
+
+def test_search_event_and_zoom(session):
+    session.start(MIXED)
+    everything = shows("work", "main", "inflate", "start", "crc")
+    session.press("/", "I", "n", until=shows("main", "inflate"))
+    session.press("q", until="No function matches")
+    session.press("BSpace", "f", "Enter", until=shows("inflate"))
+    session.press("Escape", until=everything)
+    assert "module libz.so" in session.press("d", until=shows("inflate", "crc"))
+    session.press("d", until=everything)
+    session.press("t", until="tool (20)")
+    screen = session.press("Down", "Enter", until=shows("start", "inflate", "crc"))
+    assert table(screen) == [(200, "start"), (150, "inflate"), (50, "crc")] and "cycles: 200" in screen
+    assert "instructions: 70" in session.press("e", until=shows("adler", "start"))
+    session.press("Escape", until="instructions: 970")
+    session.press("?", until="Zoom into a thread, and out")
+
+
+def test_scrolling_and_resizing(session):
+    session.start("".join(f"f{i:03}{'x' * 150} {1000 - i}\n" for i in range(200)))
+    session.press("End", until="f199")
+    session.press("Home", until="f000")
+    for width, height in (130, 40), (5, 2), (70, 12):
+        session.tmux("resize-window", "-x", width, "-y", height)
+        if height > 2:
+            session.wait_for(lambda screen: len(table(screen)) == height - 5 and len(screen.split("\n")[3]) == width)
+    assert table(session.press("NPage", until="f013"))[0][0] == 993
+
+
+def test_a_call_graph_keeps_its_calls(session):
+    session.start("events: Ir\nfn=main\n1 5\ncfn=spin\ncalls=3 1\n1 95\nfn=spin\n1 95\n")
+    assert re.search(r"95\.00% +95 +3 +-> spin", session.press("Enter", until="-> spin"))
+
+
+def test_report_tui_keeps_its_options(session):
+    screen = session.start(MIXED, "profconv report --tui --event instructions --comms tool profile")
+    assert table(screen) == [(70, "adler"), (70, "start")]
+
+
+def test_names_stay_inert(session):
+    screen = session.start(HOSTILE)
+    for name in "\\x1b]0", "\\x1b[2Jwiped", "caf\\xe9", "back\\x08\\x08space", "</script>\"'\\", "\\xc2\\x9b31m", "%s%n{}":
+        assert name in screen
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGQUIT, signal.SIGSEGV])
+def test_signals_restore_the_terminal(session, number):
+    session.start(SMALL, "sh -c 'echo $$ >pid; exec profconv browse profile'")
+    os.kill(int((session.folder / "pid").read_text()), number)
+    session.assert_restored(128 + number)
+
+
+def test_bad_input_never_takes_the_screen(session):
+    assert "is empty" in session.start("", ready="ended 1")
+    session.assert_restored(1)
+
+
+def test_without_a_terminal():
+    assert b"needs a terminal" in profconv("browse", stdin=SMALL, status=2, start_new_session=True).stderr

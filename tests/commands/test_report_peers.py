@@ -1,0 +1,148 @@
+"""Reports of real profiles, judged by perf, Go's pprof and callgrind_annotate; and the examples of the docs."""
+import re
+import shutil
+from collections import Counter
+
+import pytest
+
+from report_support import costs, rows
+from support import PROGRAMS, ROOT, SHARED, profconv, record, require, require_shared, run, shell, text
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    require("gcc")
+    path = tmp_path_factory.mktemp("peers")
+    run("gcc", "-O0", "-g", "-fno-builtin", PROGRAMS / "known_stacks.c", "-o", path / "app")
+    return path
+
+
+@pytest.fixture(scope="module")
+def recording(folder):
+    return record(folder / "perf.data", "-g", folder / "app", "mixed")
+
+
+@pytest.fixture(scope="module")
+def sleeping(folder):
+    return record(folder / "sleep.data", "-g", "-e", "sched:sched_switch", "--switch-events", "sleep", "0.5")
+
+
+@pytest.fixture(scope="module")
+def idle(folder):
+    return record(folder / "idle.data", "-a", "-e", "power:cpu_idle", "sleep", "0.3")
+
+
+@pytest.mark.parametrize("keys", ["dso,symbol", "dso", "comm,dso"])
+def test_self_and_children_equal_perf_report(recording, keys):
+    output = run("perf", "report", "-i", recording, "--stdio", "--no-inline", "-g", "none", "-t", "\1", "--sort", keys)
+    theirs = {}
+    for line in output.stdout.decode().splitlines():
+        if "\1" in line and not line.startswith("#"):
+            children, self, *names = (re.sub(r"^\[[.k]\] ", "", field.strip()) for field in line.split("\1"))
+            # Tools differ in what they call code without a name, and in which alias they pick.
+            if names[-1] != "[unknown]" and ("symbol" not in keys or names[0] == "app" and names[1][0].isalpha()):
+                theirs[tuple(names)] = pytest.approx((float(self[:-1]), float(children[:-1])), abs=0.0051)
+    ours = {tuple(row[key] for key in keys.split(",")): (float(row["self_percent"]), float(row["children_percent"]))
+            for row in rows(recording, "--no-inline", "--sort", keys)}
+    assert len(theirs) >= 2 and {names: ours.get(names) for names in theirs} == theirs
+
+
+def compare_with_go(path, unit, *options):
+    require("go")
+    output = run("go", "tool", "pprof", "-top", "-symbolize=none", "-nodefraction=0", f"-unit={unit}", *options, path)
+    pattern = r"^ *(\d+)\w* +\S+% +\S+% +(\d+)\w* +\S+%  (.*?)(?: \((?:partial-)?inline\))?$"
+    theirs = re.findall(pattern, output.stdout.decode(), re.M)
+    ours = [(row["self"], row["children"], row["symbol"]) for row in rows("top", path, *("-" + o for o in options))]
+    assert len(theirs) > 3 and ours == theirs
+
+
+@pytest.mark.parametrize("options", [[], ["-cum"]])
+def test_top_equals_go_pprof(recording, folder, options):
+    profconv(recording, "-o", folder / "cpu.pb.gz")
+    compare_with_go(folder / "cpu.pb.gz", "ns", *options)
+
+
+@pytest.mark.parametrize("name, unit", [("pprof/sample.cpu", "ns"), ("pyroscope/heap.pb.gz", "B"),
+                                        ("pyroscope/cpu-exemplars.pb.gz", "ns")])
+def test_top_of_public_profiles_equals_go_pprof(name, unit):
+    require_shared()
+    compare_with_go(SHARED / "corpus/pprof" / name, unit)
+
+
+def test_callgrind_costs_and_calls_equal_callgrind_annotate(folder):
+    require("valgrind", "callgrind_annotate")
+    path = folder / "callgrind.out"
+    run("valgrind", "--tool=callgrind", f"--callgrind-out-file={path}", "ls", "-l", folder)
+    output = run("callgrind_annotate", "--threshold=100", "--tree=caller", "--auto=no", "--show-percs=no", path)
+    self_costs, calls, callers = Counter(), Counter(), 0
+    for cost, kind, name in re.findall(r"^ *([\d,]+|\.) +([<*]) +[^:\n]*:(.*?)(?: \[.*\])?$", output.stdout.decode(), re.M):
+        if kind == "<":
+            callers += int(re.search(r"\(([\d,]+)x\)$", name)[1].replace(",", ""))
+        else:
+            # Valgrind numbers the levels of a recursion.
+            name = re.sub(r"'\d+$", "", name)
+            self_costs[name] += int(cost.replace(",", "").replace(".", "0"))
+            calls[name] += callers
+            callers = 0
+    table = [{**row, "symbol": re.sub(r"'\d+$", "", row["symbol"])} for row in rows(path)]
+    assert len(table) > 100
+    assert costs(table, "self") == +self_costs and costs(table, "calls") == +calls
+    assert max(float(row["children_percent"]) for row in table) <= 100
+    assert costs(rows("--no-children", path), "self") == costs(rows(path), "self")
+    assert costs([row for row in rows("gprof-cc", path) if row["role"] == "caller"], "calls", "function") == costs(
+        rows(path), "calls")
+
+
+def test_source_of_a_recording(recording):
+    table = rows("source", "--function", "leaf", recording)
+    assert "sink = sink + i" in max(table, key=lambda row: int(row["self"]))["text"]
+    assert costs(table, "self")["leaf"] == costs(rows(recording), "self")["leaf"]
+
+
+def test_half_a_second_of_sleep(sleeping):
+    waits = [int(row["self"]) for row in rows("wait-time", sleeping) if row["symbol"] == "do_nanosleep"]
+    assert 0.49e9 < sum(waits) < 1.5e9
+
+
+def test_idle_time_equals_that_in_perf_script(idle):
+    script = run("perf", "script", "-i", idle, "--ns", "-F", "time,trace").stdout.decode()
+    changes = [(int(s + ns), state, cpu) for s, ns, state, cpu in re.findall(r"(\d+)\.(\d+): +state=(\d+) cpu_id=(\d+)", script)]
+    if all(state == "4294967295" for _, state, _ in changes):
+        pytest.skip("no CPU was idle")
+    expected, until = Counter(), {}
+    for time, state, cpu in reversed(changes):
+        if state != "4294967295":
+            expected[cpu, state] += until.get(cpu, changes[-1][0]) - time
+        until[cpu] = time
+    assert {(row["cpu"], row["state"]): int(row["time"]) for row in rows("sleep-analysis", idle)} == expected
+
+
+def test_summary_of_a_recording(recording):
+    summary = text("report", "summary", recording)
+    assert re.search(r"^Command .*app mixed$", summary, re.M) and re.search(r"^Duration +\d", summary, re.M)
+
+
+def documented_commands():
+    pages = (ROOT / "docs/coming-from.md").read_text() + (ROOT / "docs/reports.md").read_text()
+    return sorted({command.replace("\\|", "|") for command in re.findall(r"`(profconv [^`\[]*)`", pages)})
+
+
+@pytest.fixture(scope="module")
+def examples(folder, recording, sleeping):
+    shutil.copy(recording, folder / "old.data")
+    profconv(recording, "-o", folder / "cpu.pb.gz")
+    (folder / "power.txt").write_text("".join(f"swapper 0 [000] {second}.000000: power:{event}: state=1 cpu_id=0\n"
+                                              for second in (1, 2) for event in ("cpu_idle", "cpu_frequency")))
+    return folder
+
+
+@pytest.mark.parametrize("command", documented_commands())
+def test_examples_in_the_docs(examples, command):
+    if "browse" in command:
+        # Without a terminal, that is all it can find fault with.
+        assert b"needs a terminal" in shell(command, cwd=examples, status=2, start_new_session=True).stderr
+        return
+    done = shell(command, cwd=examples)
+    written = re.search(r"(?:-o|--report-output) (\S+)", command)
+    assert (examples / written[1]).stat().st_size if written else done.stdout
+    assert b"warning" not in done.stderr
