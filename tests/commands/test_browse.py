@@ -29,7 +29,7 @@ class Session:
 
     def wait_for(self, condition):
         """The screen, once it holds a text or satisfies a function."""
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + 20
         while True:
             screen = self.tmux("capture-pane", "-p")
             if condition(screen) if callable(condition) else condition in screen:
@@ -101,14 +101,14 @@ def test_search_event_and_zoom(session):
 
 
 def test_scrolling_and_resizing(session):
-    session.start("".join(f"f{i:03}{'x' * 150} {1000 - i}\n" for i in range(200)))
+    session.start("".join(f"f{i:03}{'x' * 150} {999 - i}\n" for i in range(200)))
     session.press("End", until="f199")
     session.press("Home", until="f000")
     for width, height in (130, 40), (5, 2), (70, 12):
         session.tmux("resize-window", "-x", width, "-y", height)
         if height > 2:
             session.wait_for(lambda screen: len(table(screen)) == height - 5 and len(screen.split("\n")[3]) == width)
-    assert table(session.press("NPage", until="f013"))[0][0] == 993
+    assert table(session.press("NPage", until="f013"))[0][0] == 992
 
 
 def test_a_call_graph_keeps_its_calls(session):

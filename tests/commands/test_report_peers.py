@@ -39,6 +39,7 @@ def test_self_and_children_equal_perf_report(recording, keys):
     for line in output.stdout.decode().splitlines():
         if "\1" in line and not line.startswith("#"):
             children, self, *names = (re.sub(r"^\[[.k]\] ", "", field.strip()) for field in line.split("\1"))
+            names = names[:keys.count(",") + 1]
             # Tools differ in what they call code without a name, and in which alias they pick.
             if names[-1] != "[unknown]" and ("symbol" not in keys or names[0] == "app" and names[1][0].isalpha()):
                 theirs[tuple(names)] = pytest.approx((float(self[:-1]), float(children[:-1])), abs=0.0051)

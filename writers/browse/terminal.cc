@@ -8,6 +8,7 @@
 #include <climits>
 #include <clocale>
 #include <csignal>
+#include <cstdlib>
 #include <cwchar>
 
 #include "core/base/error.h"
@@ -97,9 +98,9 @@ Terminal::Terminal() : device_(std::fopen(kDevice, "r+e"), std::fclose) {
   tcgetattr(before.device, &before.modes);
   // Names are UTF-8 in every output, whatever the locale.
   std::setlocale(LC_CTYPE, "C.UTF-8");
-  // LINES and COLUMNS would hide resizes.
-  use_env(false);
-  use_tioctl(true);
+  // These would hide resizes.
+  unsetenv("LINES");
+  unsetenv("COLUMNS");
   screen_ = newterm(nullptr, device_.get(), device_.get());
   if (screen_ == nullptr) throw Error("TERM names no known terminal; report prints the same figures");
   before.sequence = capabilities({"sgr0", "cnorm", "rmkx", "rmcup"});
