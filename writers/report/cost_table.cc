@@ -146,6 +146,7 @@ void CostTable::rank(const Measure& measure) {
   struct Entry {
     int64_t first;
     int64_t second;
+    std::string_view symbol;  // At hand, since most rows of a large table tie.
     uint32_t group;
     uint32_t row;
   };
@@ -153,11 +154,13 @@ void CostTable::rank(const Measure& measure) {
   std::vector<Entry> entries;
   entries.reserve(rows.size());
   for (const uint32_t row : rows) {
-    entries.push_back({cost(row, measure).rank(), cost(row, other).rank(), lines[row].group, row});
+    const uint32_t group = lines[row].group;
+    entries.push_back({cost(row, measure).rank(), cost(row, other).rank(), groups_.symbol(group), group, row});
   }
   std::sort(entries.begin(), entries.end(), [&](const Entry& a, const Entry& b) {
     if (a.first != b.first) return a.first > b.first;
     if (a.second != b.second) return a.second > b.second;
+    if (const auto order = a.symbol <=> b.symbol; order != 0) return order < 0;
     return groups_.compare(a.group, b.group) < 0;
   });
   std::ranges::transform(entries, rows.begin(), &Entry::row);

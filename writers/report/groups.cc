@@ -185,11 +185,14 @@ std::string Groups::label(uint32_t group, size_t column) const {
   return part.is_ever_called ? text : text + " (inline)";
 }
 
+std::string_view Groups::symbol(uint32_t group) const {
+  if (columns_.back().kind != Kind::kSymbol) return {};
+  return frame_part(group).cells.back().text;
+}
+
 std::weak_ordering Groups::compare(uint32_t a, uint32_t b) const {
-  // The symbol, which stands last, decides first.
-  const size_t first = columns_.back().kind == Kind::kSymbol ? columns_.size() - 1 : 0;
-  for (size_t i = 0; i < columns_.size(); ++i) {
-    const size_t column = (first + i) % columns_.size();
+  if (const auto order = symbol(a) <=> symbol(b); order != 0) return order;
+  for (size_t column = 0; column < columns_.size(); ++column) {
     if (const auto order = compare_cells(cell(a, column), cell(b, column)); order != 0) return order;
   }
   return identity(profile_, function(a)) <=> identity(profile_, function(b));

@@ -40,7 +40,9 @@ class Groups {
   FunctionId function(uint32_t group) const { return frame_part(group).function; }
   // The name of the module; empty if the group spans several.
   std::string_view dso(uint32_t group) const { return frame_part(group).dso; }
-  // By content.
+  // Empty unless the symbol is a column.
+  std::string_view symbol(uint32_t group) const;
+  // By content, the symbol first.
   std::weak_ordering compare(uint32_t a, uint32_t b) const;
 
  private:

@@ -20,20 +20,23 @@ constexpr size_t kRoomyName = 56;
 Layout::Layout(const Table& table, std::span<const uint32_t> rows, size_t width)
     : table_(table), rows_(rows), width_(width) {
   for (const Field& field : table.fields) {
-    if (!field.title.empty()) slots_.push_back(measure(field));
+    if (field.title.empty()) continue;
+    const size_t title_width = table.shows_titles ? text_width(printable(field.title)) : 0;
+    slots_.push_back({&field, std::max(field.least_width, title_width)});
+  }
+  // Row by row, since sorted rows lie scattered in memory.
+  for (const uint32_t row : rows) {
+    for (Slot& slot : slots_) slot.add_cell(row);
   }
   if (width != kUnbounded) narrow();
 }
 
-Layout::Slot Layout::measure(const Field& field) const {
-  Slot slot{&field, std::max(field.least_width, table_.shows_titles ? text_width(printable(field.title)) : 0)};
-  for (const uint32_t row : rows_) {
-    const std::string text = field.kind == Field::Kind::kNumber ? field.shown(row) : printable(field.shown(row));
-    if (slot.width < kRoomyName) slot.width = std::max(slot.width, text_width(text));
-    slot.cells += text;
-    slot.starts.push_back(slot.cells.size());
-  }
-  return slot;
+void Layout::Slot::add_cell(uint32_t row) {
+  const std::string text = field->kind == Field::Kind::kNumber ? field->shown(row) : printable(field->shown(row));
+  if (width < kRoomyName) width = std::max(width, text_width(text));
+  cells += text;
+  starts.push_back(cells.size());
+  tones.push_back(field->tone ? field->tone(row) : Tone::kPlain);
 }
 
 // Makes room for the last field, which holds the names.
@@ -91,17 +94,16 @@ void Layout::paint_titles(const Painter& paint) const {
 }
 
 void Layout::paint_row(size_t index, const Painter& paint) const {
-  const uint32_t row = rows_[index];
   size_t room = width_;
   for (const Slot& slot : slots_) {
     if (&slot == &slots_.back() && table_.guide) {
       // The end of a guide is what leads to the name.
-      const std::string guide = table_.guide(row);
+      const std::string guide = table_.guide(rows_[index]);
       const size_t kept = std::min(guide.size(), room / 2);
       paint(std::string_view(guide).substr(guide.size() - kept), Tone::kFaint);
       room -= kept;
     }
-    room = paint_cell(slot, slot.cell(index), slot.field->tone ? slot.field->tone(row) : Tone::kPlain, room, paint);
+    room = paint_cell(slot, slot.cell(index), slot.tones[index], room, paint);
   }
 }
 

@@ -29,13 +29,14 @@ class Layout {
     size_t width;
     std::string cells = {};  // One after another.
     std::vector<size_t> starts = {0};
+    std::vector<Tone> tones = {};
 
+    void add_cell(uint32_t row);
     std::string_view cell(size_t index) const {
       return std::string_view(cells).substr(starts[index], starts[index + 1] - starts[index]);
     }
   };
 
-  Slot measure(const Field& field) const;
   void narrow();
   // Returns the columns that are left.
   size_t paint_cell(const Slot& slot, std::string_view text, Tone tone, size_t room, const Painter& paint) const;

@@ -10,7 +10,7 @@
 
 namespace profconv::report {
 
-enum class Tone { kPlain, kBold, kFaint, kWarm, kHot, kGood };
+enum class Tone : uint8_t { kPlain, kBold, kFaint, kWarm, kHot, kGood };
 
 // A column of a table. Its cells are computed from a row's number, and only for the rows that are printed.
 struct Field {
