@@ -170,7 +170,7 @@ void CostTable::cut_below(const Measure& measure, double least) {
   const int64_t whole = scale_.compares() && scale_.total.base != 0 ? scale_.total.base : scale_.total.now;
   const size_t dropped =
       std::erase_if(rows, [&](uint32_t row) { return std::abs(percent(cost(row, measure).rank(), whole)) < least; });
-  if (dropped != 0) footer.push_back(fmt::format("{} below {}% left out.", human_value(dropped, {}), least));
+  if (dropped != 0) footer.push_back(fmt::format("{} below {}% left out; --percent-limit 0 shows all.", human_value(dropped, {}), least));
 }
 
 void CostTable::cut_at_sum(double enough) {

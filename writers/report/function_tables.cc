@@ -104,6 +104,10 @@ void write_top(Context& context) {
   }
   table.add_group_fields();
   if (table.fields.back().kind == Field::Kind::kName) table.fields.back().title = "name";
+  if (context.settings.percent_limit == Settings::kUnset && !context.printer.is_csv() && !report.scale.compares()) {
+    constexpr double kNodeFraction = 0.5;  // pprof's, in percent.
+    table.cut_below(context.settings.shows_children ? kChildren : kSelf, kNodeFraction);
+  }
   report.select();
 
   int64_t sum = 0;
