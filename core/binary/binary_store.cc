@@ -154,20 +154,14 @@ class Search {
   }
 
   using FileIdentity = std::tuple<dev_t, ino_t, off_t, time_t, long>;
+  using OpenBinaries = Recent<std::tuple<FileIdentity, std::string, SymbolOptions>, BinaryPointer>;
 
   template <class Open>
   BinaryPointer shared(const FileIdentity& identity, Open&& open) const {
-    return open_binaries().get({identity, wanted_.path, options_}, [&]() -> BinaryPointer {
+    return OpenBinaries::instance().get({identity, wanted_.path, options_}, [&]() -> BinaryPointer {
       ElfPointer image = open();
       return image ? std::make_shared<Binary>(std::move(image), wanted_.path, options_) : nullptr;
     });
-  }
-
-  // Never destroyed: unmapping and freeing would only delay the end of the process.
-  using OpenBinaries = Recent<std::tuple<FileIdentity, std::string, SymbolOptions>, BinaryPointer>;
-  static OpenBinaries& open_binaries() {
-    static OpenBinaries& binaries = *new OpenBinaries;
-    return binaries;
   }
 
   const WantedBinary& wanted_;
@@ -192,10 +186,13 @@ WantedBinary::WantedBinary(const Profile& profile, ModuleId id)
       build_id(profile.text(module.build_id)),
       anchor(profile.text(module.anchor)),
       os_release(profile.text(module.os_release)),
-      options(profile.symbol_options()) {
+      options(profile.symbol_options()),
+ is_unmapped(id == ModuleId::kNone),
+ has_mapped_company(profile.module_count() > 1) {
   options.no_inline = false;  // It has no bearing on which files are found.
-  // Readers add the main executable first.
-  const bool may_be_main = path.empty() || (raw(id) == 1 && !is_library_name(path) && !path.starts_with('['));
+  // A profile of one process has one executable. perf's, which may have many, say more about their files.
+  const bool may_be_main =
+      os_release.empty() && module.inode_generation == 0 && !is_library_name(path) && !path.starts_with('[');
   if (module.kind == ModuleKind::kUser && may_be_main) stand_ins = unclaimed(profile, options.binaries);
   if (module.kind == ModuleKind::kPerfMap) stand_ins = unclaimed(profile, options.perf_maps);
 }

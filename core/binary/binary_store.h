@@ -18,6 +18,8 @@ struct WantedBinary {
   std::string anchor;
   std::string os_release;
   SymbolOptions options;
+  bool is_unmapped;  // It stands for the code outside any module.
+  bool has_mapped_company;
   // Those of --binary and --perf-map that may stand in for it although their names differ from its own.
   std::vector<std::string> stand_ins;
 };

@@ -22,7 +22,7 @@ std::string_view part_of(std::string_view bytes, uint64_t offset, uint64_t size)
   return offset <= bytes.size() && size <= bytes.size() - offset ? bytes.substr(offset, size) : "";
 }
 
-std::vector<ElfImage::Section> read_sections(Elf* elf, std::string_view bytes) {
+std::vector<ElfImage::Section> read_sections(Elf* elf, const GElf_Ehdr& file, std::string_view bytes) {
   std::vector<ElfImage::Section> sections;
   size_t names_index = 0;
   GElf_Shdr header;
@@ -35,7 +35,8 @@ std::vector<ElfImage::Section> read_sections(Elf* elf, std::string_view bytes) {
     sections.push_back(
         {name.substr(0, name.find('\0')), header.sh_type, header.sh_flags, header.sh_addr, header.sh_size,
          header.sh_addralign,
-         header.sh_type == SHT_NOBITS ? "" : part_of(bytes, header.sh_offset, header.sh_size)});
+         header.sh_type == SHT_NOBITS ? "" : part_of(bytes, header.sh_offset, header.sh_size),
+ file.e_shoff + elf_ndxscn(section) * file.e_shentsize});
   }
   return sections;
 }
@@ -65,7 +66,7 @@ ElfPointer ElfImage::parse(std::string_view bytes, std::shared_ptr<const void> o
   image->path_ = std::move(path);
   image->type_ = header.e_type;
   image->machine_ = header.e_machine;
-  image->sections_ = read_sections(elf.get(), bytes);
+  image->sections_ = read_sections(elf.get(), header, bytes);
   image->inflated_ = std::make_unique<Lazy<Inflated>[]>(image->sections_.size());
   const auto look_for_id = [&](std::string_view notes) {
     if (image->build_id_.empty()) image->build_id_ = build_id_in_notes(notes, image->swaps());
@@ -161,16 +162,10 @@ std::optional<uint64_t> ElfImage::address_of(uint64_t file_offset) const {
   return std::nullopt;
 }
 
-std::optional<uint64_t> ElfImage::file_offset_of(uint64_t address) const {
-  for (const Segment& segment : segments_) {
-    if (address - segment.address < segment.size) return address - segment.address + segment.offset;
-  }
-  return std::nullopt;
-}
-
-bool ElfImage::is_code(uint64_t address) const {
-  return std::ranges::any_of(segments_,
-                             [&](const Segment& s) { return s.is_executable && address - s.address < s.size; });
+const ElfImage::Section* ElfImage::code_section_at(uint64_t address) const {
+  const auto found = std::ranges::find_if(
+      sections_, [&](const Section& s) { return (s.flags & SHF_EXECINSTR) != 0 && address - s.address < s.size; });
+  return found == sections_.end() ? nullptr : &*found;
 }
 
 std::string to_hex(std::string_view bytes) { return boost::algorithm::hex_lower(std::string(bytes)); }

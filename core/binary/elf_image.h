@@ -22,6 +22,7 @@ class ElfImage {
     uint64_t size = 0;
     uint64_t alignment = 0;
     std::string_view stored;  // Empty if the file does not hold them.
+    uint64_t header_offset = 0;
   };
   struct Segment {  // A PT_LOAD.
     uint64_t offset = 0;
@@ -54,13 +55,13 @@ class ElfImage {
   const std::vector<Section>& sections() const { return sections_; }
   // Null unless the file holds its bytes. ".debug_x" also finds ".zdebug_x".
   const Section* section(std::string_view name) const;
+  // The executable section around an address, whether or not the file holds its bytes.
+  const Section* code_section_at(uint64_t address) const;
   // A section's bytes, inflated on first use if they are compressed. Empty if absent or damaged.
   std::string_view contents(std::string_view name) const;
 
-  // Between positions in the loaded file and link-time addresses.
+  // The link-time address of a position in the file that was loaded.
   std::optional<uint64_t> address_of(uint64_t file_offset) const;
-  std::optional<uint64_t> file_offset_of(uint64_t address) const;
-  bool is_code(uint64_t address) const;
 
  private:
   struct Inflated {

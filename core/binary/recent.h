@@ -12,6 +12,12 @@ namespace profconv {
 template <class Key, class Value>
 class Recent {
  public:
+  // Never destroyed: unmapping and freeing would only delay the end of the process.
+  static Recent& instance() {
+    static Recent& recent = *new Recent;
+    return recent;
+  }
+
   template <class Make>
   Value get(const Key& key, Make&& make) {
     const std::lock_guard lock(mutex_);

@@ -1,41 +1,35 @@
-#include "core/model/stack_memo.h"
 #include "core/pipeline/verb.h"
-#include "transforms/implicit.h"
 
 namespace profconv {
 namespace {
 
-class Symbolizer final : public Stage {
+// Asking for names is all it takes: the symbolizer is put before whichever stage does.
+class NamesWanted final : public Stage {
  public:
-  Needs needs() const override { return Needs::nothing(); }
+  Needs needs() const override { return {.names = Needs::Names::kAtOnce, .callers = false}; }
   bool accepts_graphs() const override { return true; }
+  void consume(Batch& batch) override { emit(batch); }
+};
 
-  void consume(Batch& batch) override {
-    for (const Sample& row : batch.rows) {
-      seen_.get(profile(), row.stack, [&](bool, LocationId location) {
-        if (profile().frames(location).empty()) name_by_address(location);
-        return true;
-      });
-    }
-    emit(batch);
-  }
-
- private:
-  void name_by_address(LocationId id) {
-    const Location location = profile().location(id);
-    const std::string name = location.module == ModuleId::kNone
-                                 ? fmt::format("{:#x}", location.offset)
-                                 : fmt::format("{}+{:#x}", profile().dso(location.module), location.offset);
-    const Frame frame{profile().add_function(
-        {.name = profile().add_string(name), .module = location.module, .kind = FunctionKind::kUnbounded})};
-    profile().name_location(id, {&frame, 1});
-  }
-
-  StackMemo<bool> seen_;
+class Symbolize final : public Command {
+ public:
+  void build(Chain& chain) override { chain.add<NamesWanted>(); }
 };
 
 }  // namespace
 
-std::unique_ptr<Stage> make_symbolizer(Needs::Names /*when*/) { return std::make_unique<Symbolizer>(); }
+extern const Verb kSymbolize = {
+    .name = "symbolize",
+    .kind = Verb::Kind::kStage,
+    .summary = "Give addresses their function names, inline frames and source lines.",
+    .description =
+        "Every verb that needs names finds them by itself. Use this one to keep them: its output no longer\n"
+        "needs the binaries, so it can go to another machine or outlive a rebuild.",
+    .examples =
+        "profconv symbolize perf.data -o run.pcs\n"
+        "profconv symbolize --symfs /mnt/target --kallsyms kallsyms.txt perf.data -o run.pcs\n"
+        "profconv symbolize --binary ./app cpu.prof | to-callgrind > callgrind.out",
+    .make = make_command<Symbolize>,
+};
 
 }  // namespace profconv

@@ -1,0 +1,230 @@
+#include "core/binary/dwarf/debug_info.h"
+
+#include <algorithm>
+#include <deque>
+#include <set>
+#include <unordered_map>
+
+#include "core/base/limits.h"
+#include "core/binary/demangle.h"
+#include "core/binary/dwarf/declarations.h"
+#include "core/binary/dwarf/dies.h"
+#include "core/binary/dwarf/dwarf_handle.h"
+#include "core/binary/dwarf/unit.h"
+#include "core/binary/places.h"
+
+namespace profconv {
+namespace {
+
+// Sets the ordinals of functions that exist only inlined apart from those of symbols.
+constexpr uint32_t kInlinedOnly = uint32_t{1} << 31;
+constexpr size_t kMostNamesakes = 8;
+
+bool is_split_off(std::string_view symbol) {
+  return std::ranges::any_of(std::array{".cold", ".part.", ".isra.", ".constprop."},
+                             [&](const char* suffix) { return symbol.find(suffix) != std::string::npos; });
+}
+
+uint64_t first_code_address(const ElfImage& image) {
+  uint64_t first = UINT64_MAX;
+  for (const ElfImage::Section& section : image.sections()) {
+    if ((section.flags & SHF_EXECINSTR) != 0) first = std::min(first, section.address);
+  }
+  return first;
+}
+
+// Finds the unit at an address, as the offset of its entry.
+class UnitIndex {
+ public:
+  UnitIndex(const ElfImage& image, const ElfImage* supplement, uint64_t first_code)
+      : handle_(image, supplement), first_code_(first_code) {
+    Dwarf_Aranges* table = nullptr;
+    size_t count = 0;
+    if (dwarf_getaranges(handle_.get(), &table, &count) != 0) return;
+    std::vector<RangeMap::Range> ranges;
+    for (size_t i = 0; i < count; ++i) {
+      Dwarf_Addr start = 0;
+      Dwarf_Word size = 0;
+      Dwarf_Off unit = 0;
+      if (dwarf_getarangeinfo(dwarf_onearange(table, i), &start, &size, &unit) != 0) continue;
+      ranges.push_back({start, start + size, unit});
+      listed_units_.insert(unit);
+    }
+    listed_ = first_unit_wins(std::move(ranges));
+  }
+
+  std::optional<Dwarf_Off> find(uint64_t address) const {
+    const RangeMap::Range* range = listed_.find(address);
+    if (range == nullptr) range = unlisted_.get([&] { return read_unlisted(); }).find(address);
+    return range == nullptr ? std::nullopt : std::optional(range->value);
+  }
+
+ private:
+  // All units that had a copy of a template may claim the one that the linker kept, which is the first's.
+  RangeMap first_unit_wins(std::vector<RangeMap::Range> ranges) const {
+    std::erase_if(ranges, [&](const RangeMap::Range& range) { return range.start < first_code_; });
+    std::ranges::stable_sort(ranges, std::greater(), &RangeMap::Range::value);
+    return RangeMap(std::move(ranges));
+  }
+
+  // clang writes no .debug_aranges, so a program may have it for some of its units or for none.
+  RangeMap read_unlisted() const {
+    std::vector<RangeMap::Range> ranges;
+    Dwarf_Die die;
+    for (Dwarf_CU* unit = nullptr;
+         dwarf_get_units(handle_.get(), unit, &unit, nullptr, nullptr, &die, nullptr) == 0;) {
+      const Dwarf_Off offset = dwarf_dieoffset(&die);
+      if (die.addr == nullptr || listed_units_.contains(offset)) continue;
+      dies::for_each_range(die, [&](uint64_t start, uint64_t end) { ranges.push_back({start, end, offset}); });
+    }
+    return first_unit_wins(std::move(ranges));
+  }
+
+  DwarfHandle handle_;
+  uint64_t first_code_;
+  std::set<Dwarf_Off> listed_units_;
+  RangeMap listed_;
+  Lazy<RangeMap> unlisted_;
+};
+
+}  // namespace
+
+struct DebugInfo::Shared {
+  Shared(const Binary& binary, const SymbolTable& table);
+  // Returns the reader that has indexed `unit`, locked; for a new unit, one that is idle.
+  std::pair<Reader&, std::unique_lock<std::mutex>> reader_for(Dwarf_Off unit);
+
+  const ElfImage& image;
+  const SymbolTable& symbols;
+  const ElfPointer supplement;
+  const uint64_t first_code;
+  const UnitIndex units;
+
+  std::mutex mutex;
+  std::vector<std::unique_ptr<Reader>> readers;
+  std::unordered_map<Dwarf_Off, Reader*> owners;
+};
+
+// libdw is not thread-safe, so there are as many of these as threads have been at work at once.
+class DebugInfo::Reader {
+ public:
+  explicit Reader(const Shared& shared) : shared_(shared), handle_(shared.image, shared.supplement.get()) {}
+
+  Gap expand(Dwarf_Off offset, uint64_t address, Detail detail, std::vector<CodeFrame>& frames) {
+    Unit* unit = unit_at(offset);
+    if (unit == nullptr) return Gap::kNone;
+    if (detail.lines && !std::exchange(has_lines_, true)) handle_.load_lines();
+    for (Unit::InlinedCall* call : unit->inlined_calls_at(address)) {
+      if (detail.lines) unit->locate(*call, frames.back());
+      if (!detail.inlines) return Gap::kNone;
+      if (call->name == nullptr) call->name = name_of(*unit, call->die);
+      if (call->name == nullptr) {
+        return !shared_.supplement && shared_.image.section(".gnu_debugaltlink") != nullptr ? Gap::kSupplement
+                                                                                            : Gap::kNone;
+      }
+      frames.push_back({call->name});
+    }
+    if (detail.lines) unit->locate(address, frames.back());
+    return detail.inlines && unit->lacks_split_part() ? Gap::kSplitUnit : Gap::kNone;
+  }
+
+  std::mutex mutex;
+
+ private:
+  Unit* unit_at(std::optional<Dwarf_Off> offset) {
+    if (!offset) return nullptr;
+    if (const auto known = units_.find(*offset); known != units_.end()) return &known->second;
+    Dwarf_Die die;
+    if (dwarf_offdie(handle_.get(), *offset, &die) == nullptr) return nullptr;
+    return &units_.try_emplace(*offset, die, shared_.first_code).first->second;
+  }
+
+  const CodeName* name_of(Unit& unit, const Dwarf_Die& call) {
+    const std::optional<Dwarf_Die> origin = dies::reference(call, DW_AT_abstract_origin);
+    if (!origin) return nullptr;
+    const auto [known, is_new] = names_.try_emplace({&unit, origin->addr});
+    if (is_new) known->second = identify(unit, *origin);
+    return known->second;
+  }
+
+  const CodeName* identify(Unit& unit, const Dwarf_Die& origin) {
+    Declaration function(origin);
+    const uint32_t own_line = function.line;
+    const bool is_linked = !function.linkage_name.empty();
+    if (!is_linked && function.name.empty()) return nullptr;
+    CodeName own{is_linked ? demangle(function.linkage_name) : scopes_.qualified_name(function),
+                 is_linked ? function.linkage_name : function.name,
+                 function.is_external ? 0 : kInlinedOnly | function.line};
+    if (own.name.size() > limits::kNameBytes) return nullptr;
+    if (!is_linked && own.name != function.name) own.system_name = {};
+
+    // A linker may fold equal functions into one, whose symbol then has the name of another.
+    const auto symbol_at = [&](uint64_t address) -> const CodeName* {
+      const std::optional<SymbolTable::Match> match = shared_.symbols.find(address);
+      if (!match || match->address != address || is_split_off(match->name->system_name)) return nullptr;
+      const bool is_same =
+          is_linked || !looks_mangled(match->name->system_name)
+              ? match->name->name == own.name
+              : match->name->name.find(function.name.substr(0, function.name.find('<'))) != std::string::npos;
+      return is_same ? match->name : nullptr;
+    };
+    for (const uint64_t address : unit.copies_of(origin)) {
+      if (const CodeName* symbol = symbol_at(address)) return symbol;
+    }
+    // A static function of another unit is the same one only if both units have it from a header.
+    for (const uint64_t address : shared_.symbols.addresses_of(own.system_name, kMostNamesakes)) {
+      const CodeName* symbol = symbol_at(address);
+      if (symbol != nullptr && (function.is_external || declared_line_at(address) == own_line)) return symbol;
+    }
+    return &inlined_only_.emplace_back(std::move(own));
+  }
+
+  std::optional<uint32_t> declared_line_at(uint64_t address) {
+    Unit* unit = unit_at(shared_.units.find(address));
+    const Unit::Subprogram* subprogram = unit == nullptr ? nullptr : unit->subprogram_at(address);
+    return subprogram == nullptr ? std::nullopt : std::optional(Declaration(subprogram->die).line);
+  }
+
+  const Shared& shared_;
+  DwarfHandle handle_;
+  bool has_lines_ = false;
+  std::unordered_map<Dwarf_Off, Unit> units_;
+  Scopes scopes_;
+  std::map<std::pair<const Unit*, const void*>, const CodeName*> names_;
+  std::deque<CodeName> inlined_only_;
+};
+
+DebugInfo::Shared::Shared(const Binary& binary, const SymbolTable& table)
+    : image(binary.debug_elf()),
+      symbols(table),
+      supplement(find_supplement(image, binary.options())),
+      first_code(first_code_address(image)),
+      units(image, supplement.get(), first_code) {}
+
+std::pair<DebugInfo::Reader&, std::unique_lock<std::mutex>> DebugInfo::Shared::reader_for(Dwarf_Off unit) {
+  std::unique_lock lock(mutex);
+  Reader*& owner = owners[unit];
+  for (size_t i = 0; owner == nullptr; ++i) {
+    if (i == readers.size()) readers.push_back(std::make_unique<Reader>(*this));
+    if (std::unique_lock idle(readers[i]->mutex, std::try_to_lock); idle) {
+      owner = readers[i].get();
+      return {*owner, std::move(idle)};
+    }
+  }
+  lock.unlock();
+  return {*owner, std::unique_lock(owner->mutex)};
+}
+
+DebugInfo::DebugInfo(const Binary& binary, const SymbolTable& symbols)
+    : shared_(std::make_unique<Shared>(binary, symbols)) {}
+
+DebugInfo::~DebugInfo() = default;
+
+Gap DebugInfo::expand(uint64_t address, Detail detail, std::vector<CodeFrame>& frames) const {
+  const std::optional<Dwarf_Off> unit = shared_->units.find(address);
+  if (!unit) return Gap::kNone;
+  const auto [reader, lock] = shared_->reader_for(*unit);
+  return reader.expand(*unit, address, detail, frames);
+}
+
+}  // namespace profconv

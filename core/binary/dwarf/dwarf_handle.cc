@@ -1,0 +1,62 @@
+#include "core/binary/dwarf/dwarf_handle.h"
+
+#include <bit>
+
+namespace profconv {
+namespace {
+
+constexpr size_t kNamesIndex = 1;
+constexpr size_t kFirstIndex = 2;
+
+void point_at(Elf* elf, size_t index, std::string_view bytes) {
+  if (Elf_Data* data = elf_getdata(elf_getscn(elf, index), nullptr)) {
+    data->d_buf = const_cast<char*>(bytes.data());
+    data->d_size = bytes.size();
+  }
+}
+
+}  // namespace
+
+DwarfHandle::DwarfHandle(const ElfImage& image, const ElfImage* supplement) : image_(image) {
+  fill_stand_in();
+  elf_.reset(elf_memory(reinterpret_cast<char*>(&stand_in_), sizeof stand_in_));
+  if (!elf_) return;
+  elf_getdata(elf_getscn(elf_.get(), kFirstIndex), nullptr);
+  for (size_t i = 1; i < kSections.size(); ++i) {
+    std::string_view bytes = image.contents(kSections[i]);
+    // libdw trusts that the last string ends.
+    if (kSections[i].ends_with("_str")) bytes = bytes.substr(0, bytes.rfind('\0') + 1);
+    point_at(elf_.get(), kFirstIndex + i, bytes);
+  }
+  // libelf has read the headers in our byte order; libdw reads the sections in this one.
+  elf64_getehdr(elf_.get())->e_ident[EI_DATA] = image.bytes()[EI_DATA];
+  dwarf_.reset(dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr));
+  if (!dwarf_ || supplement == nullptr) return;
+  supplement_ = std::make_unique<DwarfHandle>(*supplement, nullptr);
+  dwarf_setalt(get(), supplement_->get());
+}
+
+void DwarfHandle::load_lines() { point_at(elf_.get(), kFirstIndex, image_.contents(kSections.front())); }
+
+void DwarfHandle::fill_stand_in() {
+  stand_in_.header = {
+      .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64,
+                  std::endian::native == std::endian::big ? ELFDATA2MSB : ELFDATA2LSB, EV_CURRENT},
+      .e_type = ET_DYN,
+      .e_machine = image_.machine(),
+      .e_version = EV_CURRENT,
+      .e_shoff = offsetof(StandIn, sections),
+      .e_ehsize = sizeof(Elf64_Ehdr),
+      .e_shentsize = sizeof(Elf64_Shdr),
+      .e_shnum = static_cast<Elf64_Half>(stand_in_.sections.size()),
+      .e_shstrndx = kNamesIndex};
+  stand_in_.sections[kNamesIndex] = {
+      .sh_type = SHT_STRTAB, .sh_offset = offsetof(StandIn, names), .sh_size = stand_in_.names.size()};
+  Elf64_Word name_at = 1;
+  for (size_t i = 0; i < kSections.size(); ++i) {
+    stand_in_.sections[kFirstIndex + i] = {.sh_name = name_at, .sh_type = SHT_PROGBITS, .sh_size = 1};
+    name_at += kSections[i].copy(&stand_in_.names[name_at], kSections[i].size()) + 1;
+  }
+}
+
+}  // namespace profconv

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <elf.h>
+#include <elfutils/libdw.h>
+
+#include <array>
+#include <memory>
+
+#include "core/binary/elf_image.h"
+
+namespace profconv {
+
+// libdw over the debug sections of an image, for one thread at a time.
+//
+// Given the file itself, libdw would inflate every section with zlib, once per handle, and open the paths that
+// it finds in it. So it gets a small stand-in whose sections point at the bytes that the image shares out.
+class DwarfHandle {
+ public:
+  // `supplement` is the dwz file, if any.
+  DwarfHandle(const ElfImage& image, const ElfImage* supplement);
+  DwarfHandle(const DwarfHandle&) = delete;
+  DwarfHandle& operator=(const DwarfHandle&) = delete;
+
+  // Null if the sections are unusable, which all of libdw's functions accept.
+  Dwarf* get() const { return dwarf_.get(); }
+  // Must precede any use of line tables.
+  void load_lines();
+
+ private:
+  static constexpr std::array<std::string_view, 10> kSections = {
+      ".debug_line", ".debug_info",   ".debug_abbrev",   ".debug_str",        ".debug_line_str",
+      ".debug_addr", ".debug_ranges", ".debug_rnglists", ".debug_str_offsets", ".debug_aranges"};
+  struct StandIn {
+    Elf64_Ehdr header;
+    std::array<Elf64_Shdr, kSections.size() + 2> sections;
+    std::array<char, 256> names;
+  };
+  void fill_stand_in();
+
+  const ElfImage& image_;
+  StandIn stand_in_{};
+  std::unique_ptr<DwarfHandle> supplement_;
+  std::unique_ptr<Elf, decltype(&elf_end)> elf_{nullptr, elf_end};
+  std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf_{nullptr, dwarf_end};
+};
+
+}  // namespace profconv

@@ -1,0 +1,88 @@
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "core/base/limits.h"
+#include "core/base/text.h"
+#include "core/binary/demangle.h"
+#include "core/binary/jitdump.h"
+#include "core/binary/names/namer.h"
+#include "core/binary/range_map.h"
+#include "core/binary/symbols/text_tables.h"
+#include "core/io/file.h"
+
+namespace profconv {
+namespace {
+
+std::optional<off_t> size_of(const std::string& path) {
+  const Descriptor file = open_regular_file(path);
+  struct stat status {};
+  return file && fstat(file.get(), &status) == 0 ? std::optional(status.st_size) : std::nullopt;
+}
+
+// Code that was compiled several times under one name is one function.
+class JitNamer final : public Namer {
+ public:
+  // Of overlapping entries, the later one wins, and of files too.
+  JitNamer(ModuleKind kind, const std::vector<std::string>& paths) {
+    std::vector<RangeMap::Range> ranges;
+    const auto add = [&](uint64_t start, uint64_t size, std::string_view name) {
+      if (name.empty() || name.size() > limits::kNameBytes) return;
+      ranges.push_back({start, start + size, names_.size()});
+      names_.push_back({demangle(name)});
+    };
+    for (const std::string& path : paths) {
+      sizes_.emplace_back(path, size_of(path));
+      if (kind == ModuleKind::kPerfMap) {
+        const std::string text = read_table_text(path);
+        for (const PerfMapEntry& entry : parse_perf_map(text)) add(entry.address, entry.size, entry.name);
+      } else if (const auto file = map_regular_file(path)) {
+        for (const JitCode& code : parse_jitdump(file->bytes()).code) add(code.position, code.size, code.name);
+      }
+    }
+    ranges_ = RangeMap(std::move(ranges));
+  }
+
+  Gap name(uint64_t offset, Detail /*detail*/, std::vector<CodeFrame>& frames) const override {
+    const RangeMap::Range* range = ranges_.find(offset);
+    frames.push_back({range == nullptr ? nullptr : &names_[range->value]});
+    return Gap::kNone;
+  }
+
+  bool is_stale() const override {
+    return std::ranges::any_of(sizes_, [](const auto& file) { return size_of(file.first) != file.second; });
+  }
+
+ private:
+  std::vector<std::pair<std::string, std::optional<off_t>>> sizes_;
+  std::vector<CodeName> names_;
+  RangeMap ranges_;
+};
+
+std::optional<std::string> own_file(const WantedBinary& wanted) {
+  const std::string name(base_name(wanted.path));
+  std::vector<std::string> paths = wanted.options.perf_maps;
+  std::erase_if(paths, [&](const std::string& path) { return base_name(path) != name; });
+  for (const std::string& folder : wanted.options.search_dirs) paths.push_back(folder + "/" += name);
+  paths.push_back(wanted.options.symfs + wanted.path);
+  paths.push_back(wanted.path);
+  const auto found = std::ranges::find_if(paths, [](const std::string& path) { return size_of(path).has_value(); });
+  return found == paths.end() ? std::nullopt : std::optional(*found);
+}
+
+}  // namespace
+
+FoundNamer find_jit_namer(const WantedBinary& wanted) {
+  std::vector<std::string> paths;
+  const std::optional<std::string> own = own_file(wanted);
+  if (own) paths.push_back(*own);
+  // A process in a container names its map after the number that it has there.
+  for (const std::string& path : wanted.stand_ins) {
+    if (!own || !base_name(path).starts_with("perf-")) paths.push_back(path);
+  }
+  const Absence absence = paths.empty() ? Absence::kNotFound : Absence::kNotListed;
+  if (paths.empty()) paths.push_back(wanted.path);  // It may yet appear.
+  return {std::make_shared<JitNamer>(wanted.module.kind, paths), absence};
+}
+
+}  // namespace profconv

@@ -1,0 +1,41 @@
+#include "core/binary/range_map.h"
+
+#include <algorithm>
+#include <numeric>
+#include <queue>
+
+namespace profconv {
+
+RangeMap::RangeMap(std::vector<Range> ranges) {
+  std::vector<size_t> order(ranges.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (!std::ranges::is_sorted(ranges, {}, &Range::start)) {
+    std::ranges::stable_sort(order, {}, [&](size_t i) { return ranges[i].start; });
+  }
+  parts_.reserve(ranges.size());
+  std::priority_queue<size_t> open;
+  uint64_t at = 0;
+  const auto sweep_to = [&](uint64_t stop) {
+    while (!open.empty() && at < stop) {
+      const Range& top = ranges[open.top()];
+      if (top.end > at) {
+        parts_.push_back({at, std::min(top.end, stop), top.value});
+        at = parts_.back().end;
+      }
+      if (top.end <= at) open.pop();
+    }
+    at = stop;
+  };
+  for (const size_t i : order) {
+    sweep_to(ranges[i].start);
+    open.push(i);
+  }
+  sweep_to(UINT64_MAX);
+}
+
+const RangeMap::Range* RangeMap::find(uint64_t address) const {
+  const auto part = std::ranges::upper_bound(parts_, address, {}, &Range::end);
+  return part != parts_.end() && part->start <= address ? &*part : nullptr;
+}
+
+}  // namespace profconv

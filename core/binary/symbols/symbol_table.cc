@@ -1,0 +1,165 @@
+#include "core/binary/symbols/symbol_table.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <tuple>
+#include <unordered_map>
+
+#include "core/base/limits.h"
+#include "core/binary/demangle.h"
+#include "core/binary/lazy.h"
+#include "core/binary/range_map.h"
+
+namespace profconv {
+namespace {
+
+constexpr uint32_t kNoEntry = UINT32_MAX;
+
+struct Entry : SymbolTable::Symbol {
+  uint32_t name_size;
+  size_t name_at;
+};
+
+// Chains the entries of each name.
+struct NameIndex {
+  absl::flat_hash_map<std::string_view, uint32_t> first;
+  std::vector<uint32_t> next;
+};
+
+}  // namespace
+
+struct SymbolTable::State {
+  std::string_view name(size_t i) const { return {names.data() + entries[i].name_at, entries[i].name_size}; }
+
+  size_t end_of_aliases(size_t first) const {
+    size_t end = first + 1;
+    while (end < entries.size() && entries[end].address == entries[first].address) ++end;
+    return end;
+  }
+
+  const NameIndex& by_name() const {
+    return name_index.get([&] {
+      NameIndex index;
+      index.first.reserve(entries.size());
+      index.next.resize(entries.size());
+      for (const bool is_local : {true, false}) {
+        for (size_t i = entries.size(); i-- > 0;) {
+          if ((entries[i].binding == Binding::kLocal) != is_local) continue;
+          index.next[i] = std::exchange(index.first.try_emplace(name(i), kNoEntry).first->second, i);
+        }
+      }
+      return index;
+    });
+  }
+
+  uint32_t ordinal_of(size_t entry) {
+    if (entries[entry].binding != Binding::kLocal) return 0;
+    if (!ordinals.contains(entry)) {
+      uint32_t ordinal = 0;
+      for (uint32_t i = by_name().first.at(name(entry)); i != kNoEntry; i = by_name().next[i]) {
+        ordinals[i] = ordinal++;
+      }
+    }
+    return ordinals[entry];
+  }
+
+  // perf's rule, so that both tools show a function under the same one of its aliases.
+  CodeName choose_name(size_t first) {
+    const size_t end = end_of_aliases(first);
+    const auto merit = [&](size_t i, const std::string& shown) {
+      const bool has_size = entries[i].size != 0 && (!entries[i].is_open || i + 1 == end);
+      return std::tuple(has_size, entries[i].binding, ~shown.find_first_not_of('_'), shown.size());
+    };
+    size_t best = first;
+    std::string best_name = demangle(name(first));
+    for (size_t i = first + 1; i < end; ++i) {
+      std::string shown = demangle(name(i));
+      if (merit(i, shown) <= merit(best, best_name)) continue;
+      best = i;
+      best_name = std::move(shown);
+    }
+    return {std::move(best_name), name(best), ordinal_of(best)};
+  }
+
+  std::string names;
+  std::vector<Entry> entries;
+  RangeMap sized;  // Both hold the first of the entries at an address.
+  RangeMap open;
+  Lazy<NameIndex> name_index;
+
+  std::mutex mutex;
+  std::unordered_map<size_t, CodeName> chosen;
+  absl::flat_hash_map<size_t, uint32_t> ordinals;
+};
+
+SymbolTable::SymbolTable() : state_(std::make_unique<State>()) {}
+SymbolTable::SymbolTable(SymbolTable&&) noexcept = default;
+SymbolTable& SymbolTable::operator=(SymbolTable&&) noexcept = default;
+SymbolTable::~SymbolTable() = default;
+
+void SymbolTable::add(std::string_view name, const Symbol& symbol) {
+  if (name.size() > limits::kNameBytes) return;
+  state_->entries.push_back({symbol, static_cast<uint32_t>(name.size()), state_->names.size()});
+  state_->names += name;
+}
+
+void SymbolTable::seal() {
+  std::vector<Entry>& entries = state_->entries;
+  if (!std::ranges::is_sorted(entries, {}, &Entry::address)) {
+    std::ranges::stable_sort(entries, {}, &Entry::address);
+  }
+  std::vector<RangeMap::Range> sized;
+  std::vector<RangeMap::Range> open;
+  for (size_t first = 0, end = 0; first < entries.size(); first = end) {
+    end = state_->end_of_aliases(first);
+    const uint64_t start = entries[first].address;
+    const uint64_t room = (end < entries.size() ? entries[end].address : UINT64_MAX) - start;
+    uint64_t size = 0;
+    uint64_t reach = 0;
+    for (size_t i = first; i < end; ++i) {
+      uint64_t& longest = entries[i].is_open ? reach : size;
+      longest = std::max(longest, entries[i].size);
+    }
+    (size != 0 ? sized : open).push_back({start, start + (size != 0 ? size : std::min(reach, room)), first});
+  }
+  state_->sized = RangeMap(std::move(sized));
+  state_->open = RangeMap(std::move(open));
+}
+
+std::optional<SymbolTable::Match> SymbolTable::find(uint64_t address) const {
+  // A label inside a function does not cut it short.
+  const RangeMap::Range* sized = state_->sized.find(address);
+  const RangeMap::Range* range = sized != nullptr ? sized : state_->open.find(address);
+  if (range == nullptr) return std::nullopt;
+  const std::lock_guard lock(state_->mutex);
+  const auto [chosen, is_new] = state_->chosen.try_emplace(range->value);
+  if (is_new) chosen->second = state_->choose_name(range->value);
+  return Match{&chosen->second, state_->entries[range->value].address, sized == nullptr};
+}
+
+std::vector<uint64_t> SymbolTable::addresses_of(std::string_view name, size_t most) const {
+  std::vector<uint64_t> addresses;
+  const NameIndex& index = state_->by_name();
+  const auto first = index.first.find(name);
+  if (first == index.first.end()) return addresses;
+  for (uint32_t i = first->second; i != kNoEntry && addresses.size() < most; i = index.next[i]) {
+    addresses.push_back(state_->entries[i].address);
+  }
+  return addresses;
+}
+
+std::optional<uint64_t> SymbolTable::anchor_address(std::string_view name) const {
+  if (name.empty()) return 0;
+  for (size_t i = 0; i < state_->entries.size(); ++i) {
+    if (state_->name(i) == name) return state_->entries[i].address;
+  }
+  return std::nullopt;
+}
+
+std::optional<uint64_t> SymbolTable::lowest_address() const {
+  if (state_->entries.empty()) return std::nullopt;
+  return state_->entries.front().address;
+}
+
+}  // namespace profconv

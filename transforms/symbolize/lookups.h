@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/binary/names/namer.h"
+#include "core/model/profile.h"
+
+namespace profconv {
+
+// Names locations in jobs, module by module, and puts the results into the profile.
+class Lookups {
+ public:
+  struct Outcome {
+    Absence absence;
+    Gap gap;
+  };
+
+  // With `defers_jit`, JIT code waits for finish(): its names may be written as late as the program's exit.
+  Lookups(Profile& profile, bool wants_lines, bool defers_jit);
+  ~Lookups();
+
+  void request(LocationId location);
+  // Takes in the jobs that are done and starts new ones, without waiting.
+  void advance();
+  // Returns when every location that was requested has its frames.
+  void finish();
+  bool is_idle() const { return busy_.empty(); }
+
+  // Of a module that has been asked about.
+  Outcome outcome(ModuleId module) const;
+
+ private:
+  class ModuleLookups;
+  Detail detail() const;
+
+  Profile& profile_;
+  bool wants_lines_;
+  bool defers_jit_;
+  IdMap<ModuleId, std::shared_ptr<ModuleLookups>> modules_;
+  std::vector<ModuleLookups*> busy_;
+  std::vector<ModuleLookups*> deferred_;
+};
+
+}  // namespace profconv

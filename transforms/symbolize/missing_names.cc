@@ -1,0 +1,139 @@
+#include "transforms/symbolize/missing_names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/model/order.h"
+#include "core/model/units.h"
+
+namespace profconv {
+namespace {
+
+constexpr size_t kMostModulesShown = 5;
+// Below this share, nameless code in a file that was found is not worth a line.
+constexpr double kNotablePercent = 1;
+
+std::string kernel_advice(Absence absence) {
+  switch (absence) {
+    case Absence::kHiddenAddresses:
+      return "kallsyms has zeros for addresses; pass --kallsyms with a copy that root made";
+    case Absence::kOtherBuildId:
+      return "the kernel image has another build id; pass --vmlinux with the one that ran";
+    case Absence::kNoAnchor:
+      return "the kernel's symbols lack the one that places them; pass --kallsyms or --vmlinux with a whole table";
+    case Absence::kNotListed:
+    case Absence::kStripped:
+      return "the kernel's symbols do not cover that code";
+    default:
+      return "recorded on another kernel or boot; pass --kallsyms or --vmlinux from there";
+  }
+}
+
+std::string jit_advice(const Module& module, std::string_view path, Absence absence) {
+  if (absence == Absence::kNotListed) return fmt::format("{} does not list that code", path);
+  return fmt::format("{} was not found; {}", path,
+                     module.kind == ModuleKind::kPerfMap
+                         ? "have the JIT write it (node --perf-basic-prof), or pass --perf-map"
+                         : "pass --search-dir with its folder");
+}
+
+std::string advice(const Profile& profile, ModuleId id, Absence absence) {
+  const Module& module = profile.module(id);
+  const std::string_view path = profile.text(module.path);
+  if (id == ModuleId::kNone) return "the code lies outside every recorded mapping";
+  if (module.kind == ModuleKind::kKernel) return kernel_advice(absence);
+  if (module.is_jit()) return jit_advice(module, path, absence);
+  if (module.kind == ModuleKind::kKernelModule && absence == Absence::kNotFound) {
+    return "the module was not found; pass --kallsyms from the recorded boot, or --search-dir";
+  }
+  switch (absence) {
+    case Absence::kStripped:
+      return module.kind == ModuleKind::kVdso
+                 ? "the vdso names only its entry points"
+                 : "it is stripped; install its debug symbols, or pass --search-dir or --debuginfod";
+    case Absence::kNotAFile:
+      return "the code does not come from a file";
+    case Absence::kNotElf:
+      return fmt::format("{} is not a usable ELF file; pass --binary", path);
+    case Absence::kOtherBuildId:
+      return fmt::format("{} has another build id than the recorded {}; pass --binary or --search-dir", path,
+                         profile.text(module.build_id));
+    case Absence::kOtherInode:
+      return fmt::format("{} was replaced after the recording; pass --binary with a copy of the old file", path);
+    case Absence::kOtherMachine:
+      return "recorded on another system, without build ids; pass --symfs or --binary";
+    case Absence::kOtherKernel:
+      return "it belongs to another kernel; pass --binary with a copy";
+    case Absence::kHiddenAddresses:
+    case Absence::kNotListed:
+      return kernel_advice(absence);
+    default:
+      return fmt::format("{} was not found; pass --binary, --symfs or --search-dir", path.empty() ? "its file" : path);
+  }
+}
+
+void report_gap(std::string_view dso, Gap gap, Diagnostics& diagnostics) {
+  if (gap == Gap::kNone) return;
+  diagnostics.warn(fmt::format(
+      "inline frames are missing in {}: {}", dso,
+      gap == Gap::kSplitUnit ? "its split DWARF (.dwo) is not where it was built, and .dwp files are not read"
+                             : "its shared debug file (.gnu_debugaltlink) was not found; pass --search-dir"));
+}
+
+}  // namespace
+
+void MissingNames::count(const Profile& profile, const Batch& batch) {
+  for (const Sample& row : batch.rows) {
+    if (!event_) event_ = row.event;
+    if (row.event != *event_ || (batch.is_graph && profile.parent(row.stack) != StackId::kEmpty)) continue;
+    self_cost_[profile.leaf(row.stack)] += std::abs(row.value);
+    total_ += std::abs(row.value);
+  }
+}
+
+void MissingNames::report(const Profile& profile, const std::vector<LocationId>& asked, const Lookups& lookups,
+                          Diagnostics& diagnostics) const {
+  std::map<ModuleId, std::optional<int64_t>> nameless_cost;
+  for (const LocationId id : asked) {
+    const Location location = profile.location(id);
+    std::optional<int64_t>& cost = nameless_cost[location.module];
+    if (profile.function(location.frames.front().function).kind != FunctionKind::kNamed) {
+      cost = cost.value_or(0) + self_cost_.get(id);
+    }
+  }
+  std::vector<std::pair<ModuleId, std::optional<int64_t>>> modules(nameless_cost.begin(), nameless_cost.end());
+  std::ranges::sort(modules, [&](const auto& a, const auto& b) {
+    return a.second != b.second ? a.second > b.second : compare(profile, a.first, b.first) < 0;
+  });
+
+  size_t notable = 0;
+  int64_t unshown_cost = 0;
+  for (const auto& [id, cost] : modules) {
+    const auto [absence, gap] = lookups.outcome(id);
+    report_gap(profile.dso(id), gap, diagnostics);
+    if (!cost) continue;
+    const double share = percent(*cost, total_);
+    const std::string line =
+        fmt::format("no names for {:.1f}% of {} in {}: {}", share,
+                    profile.event_count() > 1 ? profile.event(*event_).name : "the self cost", profile.dso(id),
+                    advice(profile, id, absence));
+    // A missing file leaves callers nameless too, whatever its own cost. Stray frames land in no file.
+    const bool lacks_file = absence != Absence::kStripped && absence != Absence::kNotAFile &&
+                            absence != Absence::kNotListed && id != ModuleId::kNone && !profile.module(id).is_jit();
+    const bool is_notable = lacks_file || share >= kNotablePercent;
+    if (is_notable && ++notable <= kMostModulesShown) {
+      diagnostics.warn(line);
+    } else {
+      diagnostics.detail(line);
+      if (is_notable) unshown_cost += *cost;
+    }
+  }
+  if (notable > kMostModulesShown) {
+    diagnostics.warn(fmt::format("no names for {:.1f}% in {} more modules; -v lists them",
+                                 percent(unshown_cost, total_), notable - kMostModulesShown));
+  }
+}
+
+}  // namespace profconv

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/base/diagnostics.h"
+#include "core/model/sample.h"
+#include "transforms/symbolize/lookups.h"
+
+namespace profconv {
+
+// Says which modules were left without names, how much of the cost that is, why, and what would help.
+class MissingNames {
+ public:
+  void count(const Profile& profile, const Batch& batch);
+  // `asked` are the locations that went to `lookups`.
+  void report(const Profile& profile, const std::vector<LocationId>& asked, const Lookups& lookups,
+              Diagnostics& diagnostics) const;
+
+ private:
+  std::optional<EventId> event_;  // The shares are of the first that comes.
+  IdMap<LocationId, int64_t> self_cost_;
+  int64_t total_ = 0;
+};
+
+}  // namespace profconv

@@ -1,0 +1,74 @@
+#include <deque>
+
+#include "transforms/implicit.h"
+#include "transforms/symbolize/lookups.h"
+#include "transforms/symbolize/missing_names.h"
+
+namespace profconv {
+namespace {
+
+// Where the next stage needs names at once, this many batches may wait for them while reading goes on.
+constexpr size_t kMostHeldBatches = 32;
+
+class Symbolizer final : public Stage {
+ public:
+  explicit Symbolizer(Needs::Names when) : holds_batches_(when == Needs::Names::kAtOnce) {}
+
+  Needs needs() const override { return Needs::nothing(); }
+  bool accepts_graphs() const override { return true; }
+
+  void consume(Batch& batch) override {
+    missing_.count(profile(), batch);
+    if (!has_nameless_locations()) return emit(batch);
+    if (!lookups_) lookups_.emplace(profile(), downstream().lines, !holds_batches_);
+    for (const Sample& row : batch.rows) request_names(row.stack);
+    lookups_->advance();
+    if (!holds_batches_ || (held_.empty() && lookups_->is_idle())) return emit(batch);
+    held_.push_back(batch);
+    if (lookups_->is_idle() || held_.size() >= kMostHeldBatches) release();
+  }
+
+  void finish() override {
+    if (!lookups_) return;
+    release();
+    missing_.report(profile(), asked_, *lookups_, diagnostics());
+  }
+
+ private:
+  // Spares the formats that come with names a walk over their stacks.
+  bool has_nameless_locations() {
+    while (!lookups_ && scanned_ < profile().location_count() && !profile().frames(LocationId{scanned_}).empty()) {
+      ++scanned_;
+    }
+    return scanned_ < profile().location_count();
+  }
+
+  void request_names(StackId stack) {
+    for (; stack != StackId::kEmpty && !std::exchange(seen_stacks_[stack], true); stack = profile().parent(stack)) {
+      const LocationId location = profile().leaf(stack);
+      if (std::exchange(seen_locations_[location], true) || !profile().frames(location).empty()) continue;
+      lookups_->request(location);
+      asked_.push_back(location);
+    }
+  }
+
+  void release() {
+    lookups_->finish();
+    for (; !held_.empty(); held_.pop_front()) emit(held_.front());
+  }
+
+  const bool holds_batches_;
+  uint32_t scanned_ = 0;
+  IdMap<StackId, bool> seen_stacks_;
+  IdMap<LocationId, bool> seen_locations_;
+  std::vector<LocationId> asked_;
+  std::optional<Lookups> lookups_;
+  std::deque<Batch> held_;
+  MissingNames missing_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> make_symbolizer(Needs::Names when) { return std::make_unique<Symbolizer>(when); }
+
+}  // namespace profconv
