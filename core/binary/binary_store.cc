@@ -121,7 +121,8 @@ class Search {
     const BinaryPointer binary =
         shared({status.st_dev, status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec},
                [&] { return ElfImage::open(path, wanted_.module.is_kernel()); });
-    const std::optional<Absence> objection = binary ? object_to(binary->elf(), file, status) : Absence::kNotElf;
+    const std::optional<Absence> objection =
+        binary ? object_to(binary->elf(), file, status) : Absence::kNotElf;
     if (objection) {
       if (is_expected) absence_ = *objection;
     } else if (!found_ || binary->elf().holds_code()) {
@@ -146,9 +147,9 @@ class Search {
     }
     // A linker deletes its output first, so the new file often gets the old one's number.
     long generation = 0;
-    const bool is_reused = module.inode_generation != 0 &&
-                           ioctl(file.get(), FS_IOC_GETVERSION, &generation) == 0 &&
-                           static_cast<uint32_t>(generation) != static_cast<uint32_t>(module.inode_generation);
+    const bool is_reused =
+        module.inode_generation != 0 && ioctl(file.get(), FS_IOC_GETVERSION, &generation) == 0 &&
+        static_cast<uint32_t>(generation) != static_cast<uint32_t>(module.inode_generation);
     if (module.inode != status.st_ino || is_reused) return Absence::kOtherInode;
     return std::nullopt;
   }
@@ -173,7 +174,8 @@ class Search {
 // Those of `paths` whose base name no module of the profile has.
 std::vector<std::string> unclaimed(const Profile& profile, std::vector<std::string> paths) {
   for (uint32_t id = 1; id < profile.module_count() && !paths.empty(); ++id) {
-    std::erase_if(paths, [&](const std::string& path) { return base_name(path) == profile.dso(ModuleId{id}); });
+    std::erase_if(paths,
+                  [&](const std::string& path) { return base_name(path) == profile.dso(ModuleId{id}); });
   }
   return paths;
 }
@@ -187,8 +189,8 @@ WantedBinary::WantedBinary(const Profile& profile, ModuleId id)
       anchor(profile.text(module.anchor)),
       os_release(profile.text(module.os_release)),
       options(profile.symbol_options()),
- is_unmapped(id == ModuleId::kNone),
- has_mapped_company(profile.module_count() > 1) {
+      is_unmapped(id == ModuleId::kNone),
+      has_mapped_company(profile.module_count() > 1) {
   options.no_inline = false;  // It has no bearing on which files are found.
   // A profile of one process has one executable. perf's, which may have many, say more about their files.
   const bool may_be_main =

@@ -32,7 +32,8 @@ std::string fetch_from_debuginfod(const std::string& build_id, Fetched what) {
       what == Fetched::kExecutable ? "debuginfod_find_executable" : "debuginfod_find_debuginfo");
   char* path = nullptr;
   // A length of 0 says that the id is in hex.
-  const Descriptor file(find(client.get(), reinterpret_cast<const unsigned char*>(build_id.c_str()), 0, &path));
+  const Descriptor file(
+      find(client.get(), reinterpret_cast<const unsigned char*>(build_id.c_str()), 0, &path));
   const std::unique_ptr<char, decltype(&free)> owner(path, free);
   return file && path != nullptr ? path : "";
 }

@@ -32,11 +32,10 @@ std::vector<ElfImage::Section> read_sections(Elf* elf, const GElf_Ehdr& file, st
   for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
     if (gelf_getshdr(section, &header) == nullptr) break;
     const std::string_view name = names.substr(std::min<size_t>(header.sh_name, names.size()), 256);
-    sections.push_back(
-        {name.substr(0, name.find('\0')), header.sh_type, header.sh_flags, header.sh_addr, header.sh_size,
-         header.sh_addralign,
-         header.sh_type == SHT_NOBITS ? "" : part_of(bytes, header.sh_offset, header.sh_size),
- file.e_shoff + elf_ndxscn(section) * file.e_shentsize});
+    sections.push_back({name.substr(0, name.find('\0')), header.sh_type, header.sh_flags, header.sh_addr,
+                        header.sh_size, header.sh_addralign,
+                        header.sh_type == SHT_NOBITS ? "" : part_of(bytes, header.sh_offset, header.sh_size),
+                        file.e_shoff + elf_ndxscn(section) * file.e_shentsize});
   }
   return sections;
 }
@@ -124,8 +123,8 @@ bool ElfImage::swaps() const {
 
 const ElfImage::Section* ElfImage::section(std::string_view name) const {
   const auto found = std::ranges::find_if(sections_, [&](const Section& s) {
-    return !s.stored.empty() &&
-           (s.name == name || (s.name.starts_with(kOldCompressedPrefix) && s.name.substr(2) == name.substr(1)));
+    return !s.stored.empty() && (s.name == name || (s.name.starts_with(kOldCompressedPrefix) &&
+                                                    s.name.substr(2) == name.substr(1)));
   });
   return found == sections_.end() ? nullptr : &*found;
 }
@@ -163,8 +162,9 @@ std::optional<uint64_t> ElfImage::address_of(uint64_t file_offset) const {
 }
 
 const ElfImage::Section* ElfImage::code_section_at(uint64_t address) const {
-  const auto found = std::ranges::find_if(
-      sections_, [&](const Section& s) { return (s.flags & SHF_EXECINSTR) != 0 && address - s.address < s.size; });
+  const auto found = std::ranges::find_if(sections_, [&](const Section& s) {
+    return (s.flags & SHF_EXECINSTR) != 0 && address - s.address < s.size;
+  });
   return found == sections_.end() ? nullptr : &*found;
 }
 

@@ -31,7 +31,8 @@ struct FolderIndex {
 FolderIndex index_folder(const std::string& folder) {
   Paths paths;
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error), end;
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error),
+       end;
        !error && entry != end; entry.increment(error)) {
     paths.push_back(entry->path());
   }
@@ -116,7 +117,8 @@ std::string in_perf_cache(const SymbolOptions& options, std::string_view build_i
   // perf moves its cache under --symfs too.
   std::string path = in_id_folder(options.symfs + "/.debug", build_id, suffix);
   std::error_code error;
-  if (options.symfs.empty() || !fs::exists(path, error)) path = in_id_folder(perf_cache_folder(), build_id, suffix);
+  if (options.symfs.empty() || !fs::exists(path, error))
+    path = in_id_folder(perf_cache_folder(), build_id, suffix);
   return path;
 }
 
@@ -172,7 +174,8 @@ ElfPointer find_supplement(const ElfImage& debug, const SymbolOptions& options) 
   };
   ElfPointer found = first_match({options.symfs + path, fs::path(real_folder_of(debug.path())) / path});
   if (!found) found = first_match(places_by_build_id(options, build_id));
-  if (!found && options.debuginfod) found = first_match({fetch_from_debuginfod(build_id, Fetched::kDebugFile)});
+  if (!found && options.debuginfod)
+    found = first_match({fetch_from_debuginfod(build_id, Fetched::kDebugFile)});
   return found;
 }
 

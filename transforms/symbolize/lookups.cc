@@ -68,7 +68,8 @@ class Lookups::ModuleLookups {
 
   // Takes in the finished tasks, after waiting for the first if `waits`.
   void collect(bool waits) {
-    for (; !tasks_.empty() && (std::exchange(waits, false) || tasks_.front().job.is_done()); tasks_.pop_front()) {
+    for (; !tasks_.empty() && (std::exchange(waits, false) || tasks_.front().job.is_done());
+         tasks_.pop_front()) {
       tasks_.front().job.wait();
       store(tasks_.front());
     }
@@ -109,9 +110,10 @@ class Lookups::ModuleLookups {
     const uint64_t shown = start == kNoOffset ? offset : start;
     const std::string name = id_ == ModuleId::kNone ? fmt::format("{:#x}", shown)
                                                     : fmt::format("{}+{:#x}", profile_.dso(id_), shown);
-    return profile_.add_function({.name = profile_.add_string(name),
-                                  .module = id_,
-                                  .kind = start == kNoOffset ? FunctionKind::kUnbounded : FunctionKind::kUnnamed});
+    return profile_.add_function(
+        {.name = profile_.add_string(name),
+         .module = id_,
+         .kind = start == kNoOffset ? FunctionKind::kUnbounded : FunctionKind::kUnnamed});
   }
 
   StringId file(std::string_view path) {
@@ -145,7 +147,9 @@ void Lookups::request(LocationId location) {
   module->add({place.offset, location});
 }
 
-Detail Lookups::detail() const { return {.inlines = !profile_.symbol_options().no_inline, .lines = wants_lines_}; }
+Detail Lookups::detail() const {
+  return {.inlines = !profile_.symbol_options().no_inline, .lines = wants_lines_};
+}
 
 void Lookups::advance() {
   for (ModuleLookups* module : busy_) {

@@ -22,7 +22,8 @@ std::string kernel_advice(Absence absence) {
     case Absence::kOtherBuildId:
       return "the kernel image has another build id; pass --vmlinux with the one that ran";
     case Absence::kNoAnchor:
-      return "the kernel's symbols lack the one that places them; pass --kallsyms or --vmlinux with a whole table";
+      return "the kernel's symbols lack the one that places them; pass --kallsyms or --vmlinux with a whole "
+             "table";
     case Absence::kNotListed:
     case Absence::kStripped:
       return "the kernel's symbols do not cover that code";
@@ -61,7 +62,8 @@ std::string advice(const Profile& profile, ModuleId id, Absence absence) {
       return fmt::format("{} has another build id than the recorded {}; pass --binary or --search-dir", path,
                          profile.text(module.build_id));
     case Absence::kOtherInode:
-      return fmt::format("{} was replaced after the recording; pass --binary with a copy of the old file", path);
+      return fmt::format("{} was replaced after the recording; pass --binary with a copy of the old file",
+                         path);
     case Absence::kOtherMachine:
       return "recorded on another system, without build ids; pass --symfs or --binary";
     case Absence::kOtherKernel:
@@ -70,7 +72,8 @@ std::string advice(const Profile& profile, ModuleId id, Absence absence) {
     case Absence::kNotListed:
       return kernel_advice(absence);
     default:
-      return fmt::format("{} was not found; pass --binary, --symfs or --search-dir", path.empty() ? "its file" : path);
+      return fmt::format("{} was not found; pass --binary, --symfs or --search-dir",
+                         path.empty() ? "its file" : path);
   }
 }
 
@@ -93,8 +96,8 @@ void MissingNames::count(const Profile& profile, const Batch& batch) {
   }
 }
 
-void MissingNames::report(const Profile& profile, const std::vector<LocationId>& asked, const Lookups& lookups,
-                          Diagnostics& diagnostics) const {
+void MissingNames::report(const Profile& profile, const std::vector<LocationId>& asked,
+                          const Lookups& lookups, Diagnostics& diagnostics) const {
   std::map<ModuleId, std::optional<int64_t>> nameless_cost;
   for (const LocationId id : asked) {
     const Location location = profile.location(id);
@@ -103,7 +106,8 @@ void MissingNames::report(const Profile& profile, const std::vector<LocationId>&
       cost = cost.value_or(0) + self_cost_.get(id);
     }
   }
-  std::vector<std::pair<ModuleId, std::optional<int64_t>>> modules(nameless_cost.begin(), nameless_cost.end());
+  std::vector<std::pair<ModuleId, std::optional<int64_t>>> modules(nameless_cost.begin(),
+                                                                   nameless_cost.end());
   std::ranges::sort(modules, [&](const auto& a, const auto& b) {
     return a.second != b.second ? a.second > b.second : compare(profile, a.first, b.first) < 0;
   });
@@ -117,11 +121,12 @@ void MissingNames::report(const Profile& profile, const std::vector<LocationId>&
     const double share = percent(*cost, total_);
     const std::string line =
         fmt::format("no names for {:.1f}% of {} in {}: {}", share,
-                    profile.event_count() > 1 ? profile.event(*event_).name : "the self cost", profile.dso(id),
-                    advice(profile, id, absence));
+                    profile.event_count() > 1 ? profile.event(*event_).name : "the self cost",
+                    profile.dso(id), advice(profile, id, absence));
     // A missing file leaves callers nameless too, whatever its own cost. Stray frames land in no file.
     const bool lacks_file = absence != Absence::kStripped && absence != Absence::kNotAFile &&
-                            absence != Absence::kNotListed && id != ModuleId::kNone && !profile.module(id).is_jit();
+                            absence != Absence::kNotListed && id != ModuleId::kNone &&
+                            !profile.module(id).is_jit();
     const bool is_notable = lacks_file || share >= kNotablePercent;
     if (is_notable && ++notable <= kMostModulesShown) {
       diagnostics.warn(line);

@@ -1,4 +1,5 @@
 #include <deque>
+#include <utility>
 
 #include "transforms/implicit.h"
 #include "transforms/symbolize/lookups.h"
@@ -37,14 +38,16 @@ class Symbolizer final : public Stage {
  private:
   // Spares the formats that come with names a walk over their stacks.
   bool has_nameless_locations() {
-    while (!lookups_ && scanned_ < profile().location_count() && !profile().frames(LocationId{scanned_}).empty()) {
+    while (!lookups_ && scanned_ < profile().location_count() &&
+           !profile().frames(LocationId{scanned_}).empty()) {
       ++scanned_;
     }
     return scanned_ < profile().location_count();
   }
 
   void request_names(StackId stack) {
-    for (; stack != StackId::kEmpty && !std::exchange(seen_stacks_[stack], true); stack = profile().parent(stack)) {
+    for (; stack != StackId::kEmpty && !std::exchange(seen_stacks_[stack], true);
+         stack = profile().parent(stack)) {
       const LocationId location = profile().leaf(stack);
       if (std::exchange(seen_locations_[location], true) || !profile().frames(location).empty()) continue;
       lookups_->request(location);

@@ -4,6 +4,7 @@
 #include <deque>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "core/base/limits.h"
 #include "core/binary/demangle.h"
@@ -37,7 +38,8 @@ uint64_t first_code_address(const ElfImage& image) {
 class UnitIndex {
  public:
   UnitIndex(const ElfImage& image, const ElfImage* supplement, uint64_t first_code)
-      : handle_(image, supplement), first_code_(first_code) {
+      : handle_(image), first_code_(first_code) {
+    handle_.load_entries(supplement);
     Dwarf_Aranges* table = nullptr;
     size_t count = 0;
     if (dwarf_getaranges(handle_.get(), &table, &count) != 0) return;
@@ -75,7 +77,9 @@ class UnitIndex {
          dwarf_get_units(handle_.get(), unit, &unit, nullptr, nullptr, &die, nullptr) == 0;) {
       const Dwarf_Off offset = dwarf_dieoffset(&die);
       if (die.addr == nullptr || listed_units_.contains(offset)) continue;
-      dies::for_each_range(die, [&](uint64_t start, uint64_t end) { ranges.push_back({start, end, offset}); });
+      dies::for_each_range(die, [&](uint64_t start, uint64_t end) {
+        ranges.push_back({start, end, offset});
+      });
     }
     return first_unit_wins(std::move(ranges));
   }
@@ -108,12 +112,14 @@ struct DebugInfo::Shared {
 // libdw is not thread-safe, so there are as many of these as threads have been at work at once.
 class DebugInfo::Reader {
  public:
-  explicit Reader(const Shared& shared) : shared_(shared), handle_(shared.image, shared.supplement.get()) {}
+  explicit Reader(const Shared& shared) : shared_(shared), handle_(shared.image) {
+    handle_.load_entries(shared.supplement.get());
+  }
 
   Gap expand(Dwarf_Off offset, uint64_t address, Detail detail, std::vector<CodeFrame>& frames) {
     Unit* unit = unit_at(offset);
     if (unit == nullptr) return Gap::kNone;
-    if (detail.lines && !std::exchange(has_lines_, true)) handle_.load_lines();
+    if (detail.lines && !std::exchange(has_lines_, true)) handle_.load(".debug_line");
     for (Unit::InlinedCall* call : unit->inlined_calls_at(address)) {
       if (detail.lines) unit->locate(*call, frames.back());
       if (!detail.inlines) return Gap::kNone;

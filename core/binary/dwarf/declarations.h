@@ -9,7 +9,8 @@
 
 namespace profconv {
 
-// What the entries for one function say together: an instance refers to its origin, and that to a declaration.
+// What the entries for one function say together: an instance refers to its origin, and that to a
+// declaration.
 struct Declaration {
   explicit Declaration(Dwarf_Die function);
 

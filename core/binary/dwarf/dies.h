@@ -55,7 +55,8 @@ void walk(Dwarf_Die root, Visit&& visit) {
       do {
         if (depth-- == 0) return;
         void* after = static_cast<char*>(next.addr) + 1;
-        if (dwarf_die_addr_die(dwarf_cu_getdwarf(root.cu), after, &next) == nullptr || next.cu != root.cu) return;
+        if (dwarf_die_addr_die(dwarf_cu_getdwarf(root.cu), after, &next) == nullptr || next.cu != root.cu)
+          return;
       } while (*static_cast<const char*>(next.addr) == 0);
     }
     die = next;

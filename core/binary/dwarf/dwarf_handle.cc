@@ -1,5 +1,6 @@
 #include "core/binary/dwarf/dwarf_handle.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace profconv {
@@ -17,26 +18,35 @@ void point_at(Elf* elf, size_t index, std::string_view bytes) {
 
 }  // namespace
 
-DwarfHandle::DwarfHandle(const ElfImage& image, const ElfImage* supplement) : image_(image) {
+DwarfHandle::DwarfHandle(const ElfImage& image) : image_(image) {
   fill_stand_in();
   elf_.reset(elf_memory(reinterpret_cast<char*>(&stand_in_), sizeof stand_in_));
   if (!elf_) return;
-  elf_getdata(elf_getscn(elf_.get(), kFirstIndex), nullptr);
-  for (size_t i = 1; i < kSections.size(); ++i) {
-    std::string_view bytes = image.contents(kSections[i]);
-    // libdw trusts that the last string ends.
-    if (kSections[i].ends_with("_str")) bytes = bytes.substr(0, bytes.rfind('\0') + 1);
-    point_at(elf_.get(), kFirstIndex + i, bytes);
-  }
+  // libdw passes over sections that are empty when it begins.
+  for (size_t i = 0; i < kSections.size(); ++i) point_at(elf_.get(), kFirstIndex + i, {"", 1});
   // libelf has read the headers in our byte order; libdw reads the sections in this one.
   elf64_getehdr(elf_.get())->e_ident[EI_DATA] = image.bytes()[EI_DATA];
   dwarf_.reset(dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr));
-  if (!dwarf_ || supplement == nullptr) return;
-  supplement_ = std::make_unique<DwarfHandle>(*supplement, nullptr);
-  dwarf_setalt(get(), supplement_->get());
+  for (size_t i = 0; i < kSections.size(); ++i) point_at(elf_.get(), kFirstIndex + i, "");
 }
 
-void DwarfHandle::load_lines() { point_at(elf_.get(), kFirstIndex, image_.contents(kSections.front())); }
+void DwarfHandle::load(std::string_view section) {
+  std::string_view bytes = image_.contents(section);
+  // libdw trusts that the last string ends.
+  if (section.ends_with("_str")) bytes = bytes.substr(0, bytes.rfind('\0') + 1);
+  if (bytes.empty()) return;
+  point_at(elf_.get(), kFirstIndex + (std::ranges::find(kSections, section) - kSections.begin()), bytes);
+}
+
+void DwarfHandle::load_entries(const ElfImage* supplement) {
+  for (const std::string_view section : kSections) {
+    if (section != ".debug_frame" && section != ".debug_line") load(section);
+  }
+  if (!dwarf_ || supplement == nullptr) return;
+  supplement_ = std::make_unique<DwarfHandle>(*supplement);
+  supplement_->load_entries(nullptr);
+  dwarf_setalt(get(), supplement_->get());
+}
 
 void DwarfHandle::fill_stand_in() {
   stand_in_.header = {

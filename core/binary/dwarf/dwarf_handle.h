@@ -12,24 +12,28 @@ namespace profconv {
 
 // libdw over the debug sections of an image, for one thread at a time.
 //
-// Given the file itself, libdw would inflate every section with zlib, once per handle, and open the paths that
-// it finds in it. So it gets a small stand-in whose sections point at the bytes that the image shares out.
+// Given the file itself, libdw would inflate every section with zlib, once per handle, and open the paths
+// that it finds in it. So it gets a small stand-in whose sections point at the bytes that the image shares
+// out.
 class DwarfHandle {
  public:
-  // `supplement` is the dwz file, if any.
-  DwarfHandle(const ElfImage& image, const ElfImage* supplement);
+  // Every section is empty until it is loaded.
+  explicit DwarfHandle(const ElfImage& image);
   DwarfHandle(const DwarfHandle&) = delete;
   DwarfHandle& operator=(const DwarfHandle&) = delete;
 
   // Null if the sections are unusable, which all of libdw's functions accept.
   Dwarf* get() const { return dwarf_.get(); }
-  // Must precede any use of line tables.
-  void load_lines();
+  // Such as ".debug_frame". Inflates it if need be.
+  void load(std::string_view section);
+  // Loads what entries need, but no line tables. `supplement` is the dwz file, if any.
+  void load_entries(const ElfImage* supplement);
 
  private:
-  static constexpr std::array<std::string_view, 10> kSections = {
-      ".debug_line", ".debug_info",   ".debug_abbrev",   ".debug_str",        ".debug_line_str",
-      ".debug_addr", ".debug_ranges", ".debug_rnglists", ".debug_str_offsets", ".debug_aranges"};
+  static constexpr std::array<std::string_view, 11> kSections = {
+      ".debug_frame",    ".debug_line",        ".debug_info",   ".debug_abbrev",
+      ".debug_str",      ".debug_line_str",    ".debug_addr",   ".debug_ranges",
+      ".debug_rnglists", ".debug_str_offsets", ".debug_aranges"};
   struct StandIn {
     Elf64_Ehdr header;
     std::array<Elf64_Shdr, kSections.size() + 2> sections;

@@ -26,7 +26,8 @@ std::optional<Dwarf_Die> entries_of(Dwarf_Die unit) {
 
 }  // namespace
 
-Unit::Unit(Dwarf_Die die, uint64_t first_code) : die_(die), first_code_(first_code), entries_(entries_of(die)) {}
+Unit::Unit(Dwarf_Die die, uint64_t first_code)
+    : die_(die), first_code_(first_code), entries_(entries_of(die)) {}
 
 void Unit::add_ranges(Dwarf_Die die, uint64_t value, std::vector<RangeMap::Range>& ranges) const {
   dies::for_each_range(die, [&](uint64_t start, uint64_t end) {

@@ -37,7 +37,8 @@ class JitNamer final : public Namer {
         const std::string text = read_table_text(path);
         for (const PerfMapEntry& entry : parse_perf_map(text)) add(entry.address, entry.size, entry.name);
       } else if (const auto file = map_regular_file(path)) {
-        for (const JitCode& code : parse_jitdump(file->bytes()).code) add(code.position, code.size, code.name);
+        for (const JitCode& code : parse_jitdump(file->bytes()).code)
+          add(code.position, code.size, code.name);
       }
     }
     ranges_ = RangeMap(std::move(ranges));
@@ -66,7 +67,8 @@ std::optional<std::string> own_file(const WantedBinary& wanted) {
   for (const std::string& folder : wanted.options.search_dirs) paths.push_back(folder + "/" += name);
   paths.push_back(wanted.options.symfs + wanted.path);
   paths.push_back(wanted.path);
-  const auto found = std::ranges::find_if(paths, [](const std::string& path) { return size_of(path).has_value(); });
+  const auto found =
+      std::ranges::find_if(paths, [](const std::string& path) { return size_of(path).has_value(); });
   return found == paths.end() ? std::nullopt : std::optional(*found);
 }
 

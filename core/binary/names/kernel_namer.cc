@@ -15,7 +15,8 @@ constexpr uint64_t kPageBytes = 4096;
 
 class TableNamer final : public Namer {
  public:
-  TableNamer(std::shared_ptr<const SymbolTable> table, uint64_t base) : table_(std::move(table)), base_(base) {}
+  TableNamer(std::shared_ptr<const SymbolTable> table, uint64_t base)
+      : table_(std::move(table)), base_(base) {}
 
   Gap name(uint64_t offset, Detail /*detail*/, std::vector<CodeFrame>& frames) const override {
     const std::optional<SymbolTable::Match> match = table_->find(base_ + offset);
@@ -38,7 +39,8 @@ std::shared_ptr<const Kallsyms> load_kallsyms(const std::string& path) {
 // "/lib/modules/6.1/snd-pcm.ko.xz" and "[snd_pcm]" are both "snd_pcm".
 std::string module_name(std::string_view path) {
   const std::string_view file = base_name(path);
-  std::string name(file.starts_with('[') ? file.substr(1, file.find(']') - 1) : file.substr(0, file.find(".ko")));
+  std::string name(file.starts_with('[') ? file.substr(1, file.find(']') - 1)
+                                         : file.substr(0, file.find(".ko")));
   std::ranges::replace(name, '-', '_');
   return name;
 }
@@ -68,9 +70,10 @@ FoundNamer from_kallsyms(const std::string& path, const WantedBinary& wanted, bo
 
 bool is_running(const WantedBinary& wanted) {
   if (wanted.build_id.empty()) return wanted.os_release == this_machine::os_release();
-  return is_same_build_id(wanted.build_id, wanted.module.kind == ModuleKind::kKernel
-                                               ? this_machine::kernel_build_id()
-                                               : this_machine::kernel_module_build_id(module_name(wanted.path)));
+  return is_same_build_id(wanted.build_id,
+                          wanted.module.kind == ModuleKind::kKernel
+                              ? this_machine::kernel_build_id()
+                              : this_machine::kernel_module_build_id(module_name(wanted.path)));
 }
 
 FoundNamer from_image(const WantedBinary& wanted) {
@@ -103,10 +106,10 @@ FoundNamer find_kernel_namer(const WantedBinary& wanted) {
   // An image has sizes and lines, but without a build id only the running kernel vouches for a module.
   const bool trusts_image = !wanted.build_id.empty();
   if (trusts_image && accept(from_image(wanted))) return found;
-  if (is_running(wanted) && accept(from_kallsyms("/proc/kallsyms", wanted, wanted.build_id.empty()))) return found;
+  if (is_running(wanted) && accept(from_kallsyms("/proc/kallsyms", wanted, wanted.build_id.empty())))
+    return found;
   if (const std::string cached = in_perf_cache(options, wanted.build_id, "kallsyms");
-      !is_module && open_regular_file(cached) &&
-      accept(from_kallsyms(cached, wanted, false))) {
+      !is_module && open_regular_file(cached) && accept(from_kallsyms(cached, wanted, false))) {
     return found;
   }
   if (!trusts_image && is_module) accept(from_image(wanted));

@@ -19,7 +19,7 @@ class Namer {
 };
 
 struct FoundNamer {
-  std::shared_ptr<const Namer> namer;  // Null if there is no source of names.
+  std::shared_ptr<const Namer> namer;    // Null if there is no source of names.
   Absence absence = Absence::kStripped;  // Why code is left without one.
 };
 

@@ -45,7 +45,8 @@ BfdFile::BfdFile(const ElfImage& image) : lock_(bfd_mutex()), image_(image) {
     return true;
   }();
   for (const ElfImage::Section& section : image.sections()) {
-    if (section.type >= SHT_LOPROC) foreign_types_.push_back(section.header_offset + offsetof(Elf64_Shdr, sh_type));
+    if (section.type >= SHT_LOPROC)
+      foreign_types_.push_back(section.header_offset + offsetof(Elf64_Shdr, sh_type));
   }
   if (const char* target = x86_target(image)) file_ = open_as(target);
   if (file_ == nullptr) file_ = open_as(plain_target(image));

@@ -32,7 +32,9 @@ class BfdFile {
     unsigned char info;
     unsigned char other;
   };
-  static const ElfSymbol& details(const asymbol* symbol) { return *reinterpret_cast<const ElfSymbol*>(symbol); }
+  static const ElfSymbol& details(const asymbol* symbol) {
+    return *reinterpret_cast<const ElfSymbol*>(symbol);
+  }
 
  private:
   bfd* open_as(const char* target);

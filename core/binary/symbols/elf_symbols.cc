@@ -23,7 +23,8 @@ void lay_out_module(bfd* file) {
 
 bool names_code(const asymbol* symbol) {
   const BfdFile::ElfSymbol& details = BfdFile::details(symbol);
-  if ((symbol->section->flags & SEC_CODE) == 0 || symbol->name == nullptr || *symbol->name == '\0') return false;
+  if ((symbol->section->flags & SEC_CODE) == 0 || symbol->name == nullptr || *symbol->name == '\0')
+    return false;
   const int type = ELF64_ST_TYPE(details.info);
   if (type != STT_NOTYPE) return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT;
   // "$x" and its kin only say which instruction set follows; hidden labels are the marks of tools.

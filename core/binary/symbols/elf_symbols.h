@@ -5,7 +5,8 @@
 
 namespace profconv {
 
-// The code symbols of .symtab, .dynsym and MiniDebugInfo. Those of a kernel module count from its load address.
+// The code symbols of .symtab, .dynsym and MiniDebugInfo. Those of a kernel module count from its load
+// address.
 SymbolTable read_symbols(const Binary& binary);
 
 // "name@plt" for each stub. A stub for an indirect function is named after its resolver in `symbols`.

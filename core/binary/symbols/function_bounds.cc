@@ -21,14 +21,16 @@ class Entries {
     Elf_Data data{.d_buf = const_cast<char*>(section_.stored.data()), .d_size = section_.stored.size()};
     const auto* identity = reinterpret_cast<const unsigned char*>(image_.bytes().data());
     Dwarf_CFI_Entry entry;
-    for (Dwarf_Off at = 0, next = 0; dwarf_next_cfi(identity, &data, true, at, &next, &entry) == 0; at = next) {
+    for (Dwarf_Off at = 0, next = 0; dwarf_next_cfi(identity, &data, true, at, &next, &entry) == 0;
+         at = next) {
       if (dwarf_cfi_cie_p(&entry)) {
         encodings_[at] = encoding_of(entry.cie);
         continue;
       }
       const uint8_t encoding = encodings_[entry.fde.CIE_pointer];
       ByteReader fields = reader(entry.fde.start, entry.fde.end - entry.fde.start);
-      const uint64_t base = (encoding & ~kFormatBits) == DW_EH_PE_pcrel ? section_.address + fields.offset() : 0;
+      const uint64_t base =
+          (encoding & ~kFormatBits) == DW_EH_PE_pcrel ? section_.address + fields.offset() : 0;
       const uint64_t start = base + number(fields, encoding);
       functions.push_back({start, start + number(fields, encoding), start});
     }
@@ -37,7 +39,8 @@ class Entries {
  private:
   ByteReader reader(const uint8_t* start, size_t size) const {
     const auto* bytes = reinterpret_cast<const char*>(start);
-    return {{bytes, size}, ".eh_frame", static_cast<uint64_t>(bytes - section_.stored.data()), image_.swaps()};
+    return {
+        {bytes, size}, ".eh_frame", static_cast<uint64_t>(bytes - section_.stored.data()), image_.swaps()};
   }
 
   uint64_t number(ByteReader& fields, uint8_t encoding) const {
@@ -78,7 +81,8 @@ class Entries {
 RangeMap read_function_bounds(const ElfImage& image) {
   std::vector<RangeMap::Range> functions;
   try {
-    if (const ElfImage::Section* section = image.section(".eh_frame")) Entries(image, *section).read(functions);
+    if (const ElfImage::Section* section = image.section(".eh_frame"))
+      Entries(image, *section).read(functions);
   } catch (const Error&) {
     // The code after a damaged entry counts as unbounded.
   }

@@ -44,7 +44,8 @@ class Stubs {
   void ask_libbfd() {
     constexpr std::string_view kIndirect = "*ABS*+0x";
     asymbol* stubs = nullptr;
-    const long count = bfd_get_synthetic_symtab(file_.get(), 0, nullptr, dynamic_.size(), dynamic_.data(), &stubs);
+    const long count =
+        bfd_get_synthetic_symtab(file_.get(), 0, nullptr, dynamic_.size(), dynamic_.data(), &stubs);
     const std::unique_ptr<asymbol, decltype(&free)> owner(stubs, free);
     for (long i = 0; i < count; ++i) {
       std::string_view target = stubs[i].name;
@@ -74,7 +75,9 @@ class Stubs {
 
   // The slot of the stub whose instructions are `code`, which lie at `address`.
   std::optional<uint64_t> slot_of(const char* code, uint64_t address) const {
-    const auto word = [&](size_t i) { return load<uint32_t>(code + 4 * i, std::endian::native == std::endian::big); };
+    const auto word = [&](size_t i) {
+      return load<uint32_t>(code + 4 * i, std::endian::native == std::endian::big);
+    };
     if (image_.machine() == EM_AARCH64) {  // adrp x16, page; ldr x17, [x16, offset]
       if ((word(0) & 0x9f00001f) != 0x90000010 || (word(1) & 0xffc003ff) != 0xf9400211) return std::nullopt;
       const int64_t pages = static_cast<int32_t>((word(0) >> 5 << 2 | (word(0) >> 29 & 3)) << 11) >> 11;
