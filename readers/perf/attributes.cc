@@ -66,6 +66,11 @@ Attribute Attribute::parse(ByteReader bytes) {
   attribute.records_switches = flag(26);
   attribute.writes_backward = flag(27);
   attribute.defers_user_chains = flag(38);
+  if (attribute.has(PERF_SAMPLE_TIME) && attribute.has_sample_id) {
+    attribute.time_in_sample =
+        size_of_fields(attribute, PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID);
+    attribute.time_from_end = size_of_fields(attribute, PERF_SAMPLE_TIME | PERF_SAMPLE_ID | kFieldsAfterId);
+  }
   return attribute;
 }
 
@@ -115,20 +120,6 @@ const Attribute* Attributes::by_id_in(const Record& record) const {
   // What perf made up at the start of a recording has id 0.
   const uint64_t id = body.u64();
   return id == 0 ? &first : find(id);
-}
-
-std::optional<uint64_t> Attributes::time_of(const Record& record) const {
-  const Attribute* attribute = of(record);
-  if (attribute == nullptr || !attribute->has(PERF_SAMPLE_TIME) || !attribute->has_sample_id)
-    return std::nullopt;
-  ByteReader body = encoding_.body(record);
-  if (record.type == PERF_RECORD_SAMPLE) {
-    body.skip(size_of_fields(*attribute, PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID));
-    return body.u64();
-  }
-  const size_t distance = size_of_fields(*attribute, PERF_SAMPLE_TIME | PERF_SAMPLE_ID | kFieldsAfterId);
-  if (distance > body.remaining()) return std::nullopt;
-  return from_end(body, distance).u64();
 }
 
 std::optional<std::pair<int32_t, int32_t>> Attributes::task_of(const Record& record) const {

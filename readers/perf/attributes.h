@@ -30,6 +30,8 @@ struct Attribute {
   uint64_t branch_sample_type = 0;
   uint64_t user_registers = 0;
   uint32_t user_stack_bytes = 0;
+  size_t time_in_sample = 0;
+  size_t time_from_end = 0;  // In other records; 0 unless all records have a time.
   bool inherits = false;
   bool excludes_user = false;
   bool excludes_kernel = false;
@@ -58,7 +60,16 @@ class Attributes {
   const Attribute* of(const Record& record) const {
     return all_.size() == 1 ? &all_.front() : by_id_in(record);
   }
-  std::optional<uint64_t> time_of(const Record& record) const;
+  // `otherwise` if it has none.
+  uint64_t time_of(const Record& record, uint64_t otherwise) const {
+    const Attribute* attribute = of(record);
+    if (attribute == nullptr || attribute->time_from_end == 0) return otherwise;
+    const size_t at = record.type == PERF_RECORD_SAMPLE ? attribute->time_in_sample
+                                                        : record.body_size - attribute->time_from_end;
+    return at < record.body_size && at + 8 <= record.body_size
+               ? load<uint64_t>(record.body + at, encoding_.swap)
+               : otherwise;
+  }
   // The pid and tid at the end of a record that is no sample.
   std::optional<std::pair<int32_t, int32_t>> task_of(const Record& record) const;
 

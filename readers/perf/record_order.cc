@@ -79,7 +79,7 @@ bool RecordOrder::read_some(Lane& lane) {
 
 void RecordOrder::add(Lane& lane, Record record) {
   // A record without a time stays behind the one before it.
-  record.time = lane.last_time = attributes_.time_of(record).value_or(lane.last_time);
+  record.time = lane.last_time = attributes_.time_of(record, lane.last_time);
   lane.latest_time = std::max(lane.latest_time, record.time);
   window_.push_back(record);
 

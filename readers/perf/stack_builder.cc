@@ -2,12 +2,23 @@
 
 namespace profconv::perf {
 
-LocationId StackBuilder::location(const Mapping* mapping, uint64_t address) {
+LocationId StackBuilder::add_location(const Mapping* mapping, uint64_t address) {
   if (mapping == nullptr) return profile_.add_location(ModuleId::kNone, address);
   if (mapping->function == FunctionId::kUnknown)
     return profile_.add_location(mapping->module, address - mapping->bias);
   const Frame frame{mapping->function};
   return profile_.add_location(mapping->module, address - mapping->bias, {&frame, 1});
+}
+
+inline LocationId StackBuilder::location(const Mapping* mapping, uint64_t address) {
+  if (mapping == nullptr) return add_location(mapping, address);
+  const uint64_t offset = address - mapping->bias;
+  const uint64_t hash = (offset + (uint64_t{raw(mapping->module)} << 40)) * 0x9e3779b97f4a7c15;
+  RecentLocation& recent = recent_locations_[hash >> (64 - kRecentBits)];
+  if (recent.offset != offset || recent.module != mapping->module) [[unlikely]] {
+    recent = {offset, mapping->module, add_location(mapping, address)};
+  }
+  return recent.location;
 }
 
 StackId StackBuilder::user_part(const CallChain& chain, const Task& task) {
@@ -20,21 +31,25 @@ StackId StackBuilder::user_part(const CallChain& chain, const Task& task) {
     last.process = &process;
     last.changes = process.changes;
     last.root = root;
-    last.frames.clear();
+    last.depth = 0;
   }
 
-  auto address = chain.user.rbegin();
+  const size_t depth = chain.user.size();
+  if (last.levels.size() < depth) last.levels.resize(depth);
+  Level* const levels = last.levels.data();
+  const auto addresses = chain.user.rbegin();
   size_t shared = 0;
-  for (; shared < last.frames.size() && address != chain.user.rend() && last.frames[shared].first == *address;
-       ++address) {
-    ++shared;
+  while (shared < std::min(depth, last.depth) && levels[shared].address == addresses[shared]) ++shared;
+  last.depth = depth;
+
+  // Locations first: unlike the steps through the stacks, their cache misses can overlap.
+  for (size_t i = shared; i < depth; ++i) {
+    levels[i].address = addresses[i];
+    levels[i].location = location(process.find(addresses[i]), addresses[i]);
   }
-  last.frames.resize(shared);
-  StackId stack = shared == 0 ? root : last.frames.back().second;
-  for (; address != chain.user.rend(); ++address) {
-    stack = profile_.add_stack(stack, location(process.find(*address), *address));
-    last.frames.emplace_back(*address, stack);
-  }
+  StackId stack = shared == 0 ? root : levels[shared - 1].stack;
+  for (size_t i = shared; i < depth; ++i)
+    stack = levels[i].stack = profile_.add_stack(stack, levels[i].location);
   return stack;
 }
 

@@ -16,20 +16,23 @@ void Process::advance(uint64_t time, bool is_in_user_mode) {
   }
 }
 
-const Task& Tasks::task(int32_t pid, int32_t tid) {
+// perf's names for the idle task, and for one that no record named.
+StringId Tasks::default_comm(int32_t tid) {
+  return profile_.add_string(tid == 0 ? "swapper" : ":" + std::to_string(tid));
+}
+
+const Task& Tasks::find_task(int32_t pid, int32_t tid) {
   const Task& known = tasks_[tid];
   if (known.process == nullptr) {
-    // perf's names for the idle task, and for one that no record named.
-    set(pid, tid, profile_.add_string(tid == 0 ? "swapper" : ":" + std::to_string(tid)));
-  } else if (const Thread thread = profile_.thread(known.thread);
-             thread.pid != pid && pid != Thread::kUnknown) {
-    set(pid, tid, thread.comm);
+    set(pid, tid, default_comm(tid));
+  } else if (known.pid != pid && pid != Thread::kUnknown) {
+    set(pid, tid, profile_.thread(known.thread).comm);
   }
   return known;
 }
 
 void Tasks::set(int32_t pid, int32_t tid, StringId comm) {
-  tasks_[tid] = {profile_.add_thread({comm, pid, tid}), &processes_[pid]};
+  tasks_[tid] = {pid, tid, profile_.add_thread({comm, pid, tid}), &processes_[pid]};
 }
 
 void Tasks::read_comm(uint16_t misc, ByteReader body) {
@@ -54,11 +57,9 @@ void Tasks::read_fork(uint16_t misc, ByteReader body) {
              .changes = child.changes + 1};
   }
   const auto parent = tasks_.find(parent_tid);
-  if (parent == tasks_.end() || profile_.text(profile_.thread(parent->second.thread).comm).starts_with(':')) {
-    tasks_[tid] = {};
-  } else {
-    set(pid, tid, profile_.thread(parent->second.thread).comm);
-  }
+  const StringId comm =
+      parent == tasks_.end() ? StringId::kEmpty : profile_.thread(parent->second.thread).comm;
+  set(pid, tid, comm == StringId::kEmpty || profile_.text(comm).starts_with(':') ? default_comm(tid) : comm);
 }
 
 }  // namespace profconv::perf

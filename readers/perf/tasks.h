@@ -2,6 +2,7 @@
 
 #include <absl/container/node_hash_map.h>
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -36,6 +37,8 @@ struct Process {
 };
 
 struct Task {
+  int32_t pid = Thread::kUnknown;
+  int32_t tid = Thread::kUnknown;
   ThreadId thread{};
   Process* process = nullptr;
 };
@@ -46,18 +49,25 @@ class Tasks {
  public:
   explicit Tasks(Profile& profile) : profile_(profile) {}
 
-  const Task& task(int32_t pid, int32_t tid);
+  const Task& task(int32_t pid, int32_t tid) {
+    const Task*& recent = recent_[static_cast<uint32_t>(tid) % recent_.size()];
+    if (recent == nullptr || recent->tid != tid || recent->pid != pid) recent = &find_task(pid, tid);
+    return *recent;
+  }
   Process& process(int32_t pid) { return processes_[pid]; }
 
   void read_comm(uint16_t misc, ByteReader body);
   void read_fork(uint16_t misc, ByteReader body);
 
  private:
+  StringId default_comm(int32_t tid);
+  const Task& find_task(int32_t pid, int32_t tid);
   void set(int32_t pid, int32_t tid, StringId comm);
 
   Profile& profile_;
   absl::node_hash_map<int32_t, Process> processes_;
   absl::node_hash_map<int32_t, Task> tasks_;
+  std::array<const Task*, 256> recent_{};
 };
 
 }  // namespace profconv::perf
