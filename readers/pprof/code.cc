@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/analysis/shown_functions.h"
+#include "core/binary/demangle.h"
 
 namespace profconv::pprof {
 namespace {
@@ -20,7 +21,8 @@ Code::Code(Source& source, Contents& contents)
     const Numbers<MappingField::kBuildId> fields(message);
     mappings_.add(fields[MappingField::kId], add_mapping(fields), message);
     // The first mapping is the program's.
-    if (&message == contents.mappings.data()) source.info().command = contents.text(fields[MappingField::kPath]);
+    if (&message == contents.mappings.data())
+      source.info().command = contents.text(fields[MappingField::kPath]);
   }
   for (const ByteReader& message : contents.functions) add_function(message);
   for (const ByteReader& message : contents.locations) add_location(message);
@@ -57,6 +59,10 @@ void Code::add_function(const ByteReader& message) {
                     .start_line = line_number(fields[FunctionField::kStartLine])};
   if (function.name == StringId::kEmpty) function.name = function.system_name;
   if (function.name == StringId::kEmpty) function.name = profile_.function(FunctionId::kUnknown).name;
+  if (const std::string_view name = profile_.text(function.name); looks_mangled(name)) {
+    if (function.system_name == StringId::kEmpty) function.system_name = function.name;
+    function.name = profile_.add_string(demangle(name));
+  }
   functions_.add(fields[FunctionField::kId], {function, std::nullopt}, message);
 }
 

@@ -18,7 +18,9 @@ class IdTable {
   explicit IdTable(std::string_view noun) : noun_(noun) {}
 
   void add(uint64_t id, Entry entry, const ByteReader& where) {
-    if (id == 0 || find(id) != nullptr) where.fail("a " + std::string(noun_) + "'s id is 0 or used twice");
+    // Some .NET profilers leave ids out, and mean the position.
+    if (id == 0) id = dense_.size() + sparse_.size() + 1;
+    if (find(id) != nullptr) where.fail("two " + std::string(noun_) + "s have the id " + std::to_string(id));
     if (id == dense_.size() + 1) {
       dense_.push_back(std::move(entry));
     } else {

@@ -43,7 +43,8 @@ class SampleReader {
                                                  contents.text(type[ValueTypeField::kUnit]));
       if (event.name == kSamplesType && event.unit == kSamplesUnit) count_column_ = events_.size();
       events_.push_back(source.add_event(event));
-      if (!default_event && !default_name.empty() && event.name == default_name) default_event = events_.back();
+      if (!default_event && !default_name.empty() && event.name == default_name)
+        default_event = events_.back();
     }
     if (!default_event && !events_.empty()) default_event = events_.back();
   }
@@ -88,7 +89,8 @@ class SampleReader {
   bool take_into_thread(const Label& label) {
     const std::string_view key = profile_.text(label.key);
     if (!label.is_number) {
-      if (key != kCommLabel || label.text == StringId::kEmpty || thread_.comm != StringId::kEmpty) return false;
+      if (key != kCommLabel || label.text == StringId::kEmpty || thread_.comm != StringId::kEmpty)
+        return false;
       thread_.comm = label.text;
       return true;
     }
@@ -105,7 +107,8 @@ class SampleReader {
   std::span<const Code::Place> pruned_places() const {
     if (!code_.prunes()) return places_;
     const auto is_kept = [](const Code::Place& place) { return place.pruning == Code::Pruning::kNone; };
-    auto end = std::find_if_not(std::find_if(places_.rbegin(), places_.rend(), is_kept), places_.rend(), is_kept);
+    auto end =
+        std::find_if_not(std::find_if(places_.rbegin(), places_.rend(), is_kept), places_.rend(), is_kept);
     if (end != places_.rend() && end->pruning == Code::Pruning::kInside) ++end;
     return {end.base(), places_.end()};
   }
@@ -196,7 +199,8 @@ bool recognizes(std::string_view head) try {
     if (fields.type() != WireType::kBytes) return false;
     const std::string_view bytes = fields.bytes().rest();
     if (field == ProfileField::kString) return bytes.empty();
-    if (field == ProfileField::kSample && (bytes.starts_with('\x0a') || bytes.starts_with('\x12'))) return true;
+    if (field == ProfileField::kSample && (bytes.starts_with('\x0a') || bytes.starts_with('\x12')))
+      return true;
     if (!bytes.empty()) return starts_with_number(bytes);
   }
   return false;

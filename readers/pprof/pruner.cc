@@ -24,8 +24,9 @@ Pruner::Pruner(Source& source) : profile_(source.profile()) {
   drop_ = std::make_unique<RE2>(info.drop_frames, RE2::Quiet);
   keep_ = std::make_unique<RE2>(info.keep_frames, RE2::Quiet);
   if (drop_->ok() && keep_->ok()) return;
-  source.diagnostics().warn(fmt::format("{}: no frames are dropped, since drop_frames or keep_frames is faulty: {}",
-                                        source.input().name(), (drop_->ok() ? keep_ : drop_)->error()));
+  source.diagnostics().warn(
+      fmt::format("{}: no frames are dropped, since drop_frames or keep_frames is faulty: {}",
+                  source.input().name(), (drop_->ok() ? keep_ : drop_)->error()));
   drop_.reset();
 }
 

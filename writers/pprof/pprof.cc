@@ -42,7 +42,8 @@ class SampleTypes {
     const int64_t sign = event.is_baseline ? -1 : 1;
     const size_t column = columns_.get(row.event);
     values[column] += sign * row.value;
-    if (event.is_sampled && column != 0 && __builtin_add_overflow(values[0], sign * row.count, values.data())) {
+    if (event.is_sampled && column != 0 &&
+        __builtin_add_overflow(values[0], sign * row.count, values.data())) {
       throw Error("the numbers of samples add up to more than 63 bits hold");
     }
   }
@@ -134,7 +135,8 @@ class FileWriter {
     sample_.bytes(SampleField::kValue, packed_.take());
 
     const Thread thread = profile_.thread(row.thread);
-    if (thread.comm != StringId::kEmpty) add_text_label(key(comm_key_, kCommLabel), tables_.string(thread.comm));
+    if (thread.comm != StringId::kEmpty)
+      add_text_label(key(comm_key_, kCommLabel), tables_.string(thread.comm));
     if (thread.pid != Thread::kUnknown) add_number_label(key(pid_key_, kPidLabel), thread.pid, 0);
     if (thread.tid != Thread::kUnknown) add_number_label(key(tid_key_, kTidLabel), thread.tid, 0);
     for (const Label& label : profile_.labels(row.labels)) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/model/program.h"
+
 namespace profconv::pprof {
 
 uint32_t Tables::string(StringId id) {
@@ -58,10 +60,8 @@ std::vector<ModuleId> Tables::gather_mappings() {
   // pprof takes the first mapping for the program.
   const auto claim = [&](ModuleId id) {
     const Module& module = profile_.module(id);
-    const std::string_view name = profile_.dso(id);
     return std::tuple(profile_.text(module.path) == profile_.info().command,
-                      module.kind == ModuleKind::kUser && !name.starts_with('['),
-                      !name.ends_with(".so") && name.find(".so.") == std::string_view::npos,
+                      module.kind == ModuleKind::kUser && may_be_program(profile_.text(module.path)),
                       mappings_.get(id).locations);
   };
   if (const auto program = std::ranges::max_element(modules, {}, claim); program != modules.end()) {

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/pipeline/source.h"
+
+namespace profconv::callgrind {
+
+// The events of a file: those of its `events:` line, which each part may give anew, then the derived ones.
+class Events {
+ public:
+  explicit Events(Source& source) : source_(source) {}
+
+  // What follows "event:". Only our own files' long names are names and units.
+  void describe(std::string_view text, bool is_ours);
+  // What follows "events:".
+  void set_columns(std::string_view text);
+
+  // How many costs a line can have.
+  size_t column_count() const { return column_names_.size(); }
+  const std::vector<EventId>& ids() {
+    if (is_stale_) declare();
+    return ids_;
+  }
+  // Changes whenever ids() does.
+  uint32_t generation() const { return generation_; }
+  // Extends the costs of the columns, of which the last may be missing, to all of ids().
+  void complete(std::vector<int64_t>& costs);
+
+ private:
+  struct Term {
+    int64_t factor;
+    size_t column;
+  };
+  struct Formula {
+    std::string name;
+    std::string text;
+  };
+
+  void declare();
+  EventId id_of(const std::string& name, size_t copy);
+
+  Source& source_;
+  std::vector<std::string> column_names_;
+  std::map<std::string, Event, std::less<>> described_;
+  std::vector<Formula> formulas_;
+  std::map<std::pair<std::string, size_t>, EventId> declared_;
+  std::vector<EventId> ids_;
+  std::vector<std::vector<Term>> derived_;
+  bool is_stale_ = false;
+  uint32_t generation_ = 0;
+};
+
+}  // namespace profconv::callgrind

@@ -1,0 +1,127 @@
+#include "readers/callgrind/graph.h"
+
+#include "core/base/error.h"
+#include "core/binary/demangle.h"
+#include "core/callgrind/dialect.h"
+
+namespace profconv::callgrind {
+
+FunctionId GraphBuilder::function(StringId object, StringId file, StringId name) {
+  ModuleId& module = modules_[object];
+  if (module == ModuleId::kNone && object != StringId::kEmpty) module = profile_.add_module({.path = object});
+  Function function{.name = name, .module = module, .file = file};
+  if (name == StringId::kEmpty) function.name = profile_.add_string(kUnknownName);
+  if (looks_mangled(profile_.text(name))) {
+    if (demangled_[name] == StringId::kEmpty)
+      demangled_[name] = profile_.add_string(demangle(profile_.text(name)));
+    function.name = demangled_[name];
+    function.system_name = name;
+  }
+  return profile_.add_function(function);
+}
+
+void GraphBuilder::mark_guessed(FunctionId function, bool is_file_guessed) {
+  guesses_[function] = std::max(guesses_[function], is_file_guessed ? Guess::kFileAndObject : Guess::kObject);
+}
+
+Position GraphBuilder::coarsened(Position position) const {
+  if (needs_.addresses) return position;
+  if (!needs_.lines) return {position.function};
+  position.address = kNoOffset;
+  return position;
+}
+
+LocationId GraphBuilder::location(const Position& position) {
+  if (!needs_.addresses && !needs_.lines) {
+    LocationId& location = function_locations_[position.function];
+    if (location == LocationId::kUnknown) location = profile_.add_location(position.function);
+    return location;
+  }
+  const Frame frame{position.function, position.file, position.line};
+  return profile_.add_location(profile_.function(position.function).module, position.address, {&frame, 1});
+}
+
+void GraphBuilder::add_checked(int64_t& sum, int64_t value) const {
+  if (__builtin_add_overflow(sum, value, &sum)) {
+    throw Error(source_.input().name() + ": the costs add up to more than 63 bits hold");
+  }
+}
+
+void GraphBuilder::add_self(const Position& position, std::span<const int64_t> costs) {
+  if (const Position coarse = coarsened(position); coarse != self_position_) {
+    flush_self();
+    self_position_ = coarse;
+  }
+  if (self_.size() < costs.size()) self_.resize(costs.size());
+  for (size_t column = 0; column < costs.size(); ++column) add_checked(self_[column], costs[column]);
+}
+
+// No sample stands behind these rows, so their count is 0.
+void GraphBuilder::flush_self() {
+  if (self_.empty()) return;
+  events_.complete(self_);
+  const StackId stack = profile_.add_stack(StackId::kEmpty, location(self_position_));
+  const std::vector<EventId>& events = events_.ids();
+  for (size_t column = 0; column < self_.size(); ++column) {
+    if (self_[column] == 0) continue;
+    source_.add_graph_row(
+        {.stack = stack, .event = events[column], .thread = thread_, .count = 0, .value = self_[column]});
+  }
+  self_.clear();
+}
+
+void GraphBuilder::add_call(const Position& from, const Position& to, int64_t count,
+                            std::vector<int64_t>& costs) {
+  events_.complete(costs);
+  const std::vector<EventId>& events = events_.ids();
+  const StackId caller = profile_.add_stack(StackId::kEmpty, location(coarsened(from)));
+  const StackId stack = profile_.add_stack(caller, location(coarsened(to)));
+  const auto [first, is_new] = first_rows_.try_emplace({stack, thread_, events_.generation()}, calls_.size());
+  for (size_t column = 0; column < costs.size(); ++column) {
+    if (is_new) calls_.push_back({.stack = stack, .event = events[column], .thread = thread_, .count = 0});
+    Sample& row = calls_[first->second + column];
+    add_checked(row.count, count);
+    add_checked(row.value, costs[column]);
+  }
+}
+
+// pprof never names a callee's object, and old versions of Xdebug not its file. If the guess is a function
+// without a block, and just one function with a block fits what was said, that is the callee.
+void GraphBuilder::resolve_guesses() {
+  const auto is_open = [&](FunctionId id) {
+    return guesses_.get(id) != Guess::kNothing && !is_defined_.get(id);
+  };
+  const auto key_of = [&](FunctionId id, Guess guess) {
+    const Function function = profile_.function(id);
+    return std::tuple(function.name, guess == Guess::kObject ? function.file : StringId::kEmpty, guess);
+  };
+  absl::flat_hash_map<std::tuple<StringId, StringId, Guess>, std::vector<FunctionId>> candidates;
+  for (uint32_t id = 0; id < profile_.function_count(); ++id) {
+    if (is_open(FunctionId{id})) candidates[key_of(FunctionId{id}, guesses_.get(FunctionId{id}))];
+  }
+  if (candidates.empty()) return;
+  for (uint32_t id = 0; id < profile_.function_count(); ++id) {
+    for (const Guess guess : {Guess::kObject, Guess::kFileAndObject}) {
+      const auto wanted = candidates.find(key_of(FunctionId{id}, guess));
+      if (is_defined_.get(FunctionId{id}) && wanted != candidates.end())
+        wanted->second.push_back(FunctionId{id});
+    }
+  }
+  for (Sample& row : calls_) {
+    const Location target = profile_.location(profile_.leaf(row.stack));
+    const Frame frame = target.frames.front();
+    if (!is_open(frame.function)) continue;
+    const std::vector<FunctionId>& found = candidates[key_of(frame.function, guesses_.get(frame.function))];
+    if (found.size() != 1) continue;
+    const Position position{found.front(), profile_.function(found.front()).file, frame.line, target.offset};
+    row.stack = profile_.add_stack(profile_.parent(row.stack), location(position));
+  }
+}
+
+void GraphBuilder::finish() {
+  flush_self();
+  resolve_guesses();
+  for (const Sample& row : calls_) source_.add_graph_row(row);
+}
+
+}  // namespace profconv::callgrind

@@ -1,0 +1,119 @@
+#include "readers/gperftools/trailer.h"
+
+#include <elf.h>
+#include <re2/re2.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/binary/elf_image.h"
+#include "core/io/line_reader.h"
+#include "core/model/program.h"
+
+namespace profconv::gperftools {
+namespace {
+
+re2::StringPiece piece(std::string_view text) { return {text.data(), text.size()}; }
+
+// Paths need not be UTF-8.
+class Pattern : public RE2 {
+ public:
+  explicit Pattern(const char* pattern) : RE2(pattern, RE2::Latin1) {}
+};
+
+// A mapping of code that has a name.
+std::optional<Module> parse_mapping(Profile& profile, std::string_view line, const std::string& build) {
+  static const Pattern kMapping(
+      R"(\s*([[:xdigit:]]+)-([[:xdigit:]]+)\s+..x.\s+([[:xdigit:]]+)\s+([[:xdigit:]]+):([[:xdigit:]]+)\s+(\d+)\s+(\S.*))");
+  Module module;
+  unsigned device_major = 0;
+  unsigned device_minor = 0;
+  std::string path;
+  if (!RE2::FullMatch(piece(line), kMapping, RE2::Hex(&module.start), RE2::Hex(&module.limit),
+                      RE2::Hex(&module.file_offset), RE2::Hex(&device_major), RE2::Hex(&device_minor),
+                      &module.inode, &path)) {
+    return std::nullopt;
+  }
+  module.device = makedev(device_major, device_minor);
+  constexpr std::string_view kBuild = "$build";
+  if (path.starts_with(kBuild) && !build.empty()) path.replace(0, kBuild.size(), build);
+  if (constexpr std::string_view kDeleted = " (deleted)"; path.ends_with(kDeleted)) {
+    path.resize(path.size() - kDeleted.size());
+    // gperftools records no device, but whatever file has this path now is certainly another one.
+    struct stat status {};
+    if (stat(path.c_str(), &status) == 0) module.device = status.st_dev;
+    module.inode = UINT64_MAX;
+  }
+  module.path = profile.add_string(path);
+  if (path == "[vdso]") module.kind = ModuleKind::kVdso;
+  return module;
+}
+
+}  // namespace
+
+MemoryMap::MemoryMap(Source& source, std::string_view text) {
+  Profile& profile = source.profile();
+  std::string build;
+  while (!text.empty()) {
+    const std::string_view line = take_line(text);
+    if (constexpr std::string_view kKey = "build="; line.starts_with(kKey)) build = line.substr(kKey.size());
+    if (const auto module = parse_mapping(profile, line, build)) regions_[module->start] = {*module};
+  }
+  const std::vector<std::string>& binaries = profile.symbol_options().binaries;
+  if (regions_.empty() && !binaries.empty()) add_regions_of_binary(profile, binaries.front());
+
+  // The program need not lie lowest.
+  const auto program = std::ranges::find_if(
+      regions_, [&](const auto& entry) { return may_be_program(profile.text(entry.second.module.path)); });
+  if (program != regions_.end()) {
+    profile.add_module(program->second.module);
+    source.info().command = profile.text(program->second.module.path);
+  }
+  for (auto& [start, region] : regions_) region.id = profile.add_module(region.module);
+}
+
+void MemoryMap::add_regions_of_binary(Profile& profile, const std::string& path) {
+  const ElfPointer image = ElfImage::open(path);
+  if (!image || image->type() != ET_EXEC) return;
+  for (const ElfImage::Section& section : image->sections()) {
+    const auto offset = image->file_offset_of(section.address);
+    if ((section.flags & SHF_EXECINSTR) == 0 || !offset) continue;
+    regions_[section.address] = {{.path = profile.add_string(path),
+                                  .start = section.address,
+                                  .limit = section.address + section.size,
+                                  .file_offset = *offset}};
+  }
+}
+
+Location MemoryMap::find(uint64_t address) const {
+  auto above = regions_.upper_bound(address);
+  if (above == regions_.begin() || address >= (--above)->second.module.limit)
+    return {ModuleId::kNone, address};
+  const Region& region = above->second;
+  return {region.id, address - region.module.start + region.module.file_offset};
+}
+
+// Lines such as "0x6 a.B.f (B.java:12)", "0x7 write (/lib/libc.so.6)" and "0x3 GC".
+std::map<uint64_t, LocationId> read_java_frames(Profile& profile, std::string_view text) {
+  static const Pattern kFrame(R"(\s*0x([[:xdigit:]]+)\s+(.*?)(?:\s+\(([^()]*?)(?::(-?\d+))?\))?)");
+  std::map<uint64_t, LocationId> locations;
+  while (!text.empty()) {
+    uint64_t id = 0;
+    std::string name;
+    std::string file;
+    std::string line;
+    if (!RE2::FullMatch(piece(take_line(text)), kFrame, RE2::Hex(&id), &name, &file, &line)) continue;
+    const StringId path = profile.add_string(file);
+    const ModuleId module = line.empty() ? profile.add_module({.path = path}) : ModuleId::kNone;
+    Frame frame{.file = line.empty() ? StringId::kEmpty : path,
+                .line = parse_integer<uint32_t>(line).value_or(0)};
+    frame.function =
+        profile.add_function({.name = profile.add_string(name), .module = module, .file = frame.file});
+    locations[id] = profile.add_location(module, kNoOffset, {&frame, 1});
+  }
+  return locations;
+}
+
+}  // namespace profconv::gperftools

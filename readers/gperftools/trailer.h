@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string_view>
+
+#include "core/pipeline/source.h"
+
+// The text that follows a CPUPROFILE's samples.
+namespace profconv::gperftools {
+
+// The memory map of a native process, as in /proc/PID/maps.
+class MemoryMap {
+ public:
+  // Adds the modules, the program's first. Without a map, as from old Go, addresses are those of the linker.
+  MemoryMap(Source& source, std::string_view text);
+
+  bool is_empty() const { return regions_.empty(); }
+  // Outside all regions, the module is kNone.
+  Location find(uint64_t address) const;
+
+ private:
+  struct Region {
+    Module module;
+    ModuleId id{};
+  };
+
+  void add_regions_of_binary(Profile& profile, const std::string& path);
+
+  std::map<uint64_t, Region> regions_;  // By start.
+};
+
+// The locations that Java's agent lists for its frame ids.
+std::map<uint64_t, LocationId> read_java_frames(Profile& profile, std::string_view text);
+
+}  // namespace profconv::gperftools

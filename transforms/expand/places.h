@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/model/profile.h"
+#include "core/model/sample.h"
+#include "core/pipeline/needs.h"
+
+namespace profconv::expand {
+
+// The places of a call graph's rows, in order of content and no finer than later stages need. So the stacks
+// are the same however much the source has added up.
+class Places {
+ public:
+  struct Place {
+    static constexpr uint32_t kSelf = UINT32_MAX;
+    uint32_t function = 0;    // Numbered in order of content.
+    uint32_t callee = kSelf;  // Likewise.
+    uint32_t rank = 0;        // By function, callee, line and address.
+    LocationId line{};        // For the stacks.
+    LocationId address{};     // The same as `line` unless addresses are needed.
+  };
+
+  Places(Profile& profile, std::span<const Sample> rows, const Needs& needs);
+
+  const Place& of(const Sample& row) const { return places_.get(row.stack); }
+  uint32_t function_count() const { return function_count_; }
+
+ private:
+  IdMap<StackId, Place> places_;
+  uint32_t function_count_ = 0;
+};
+
+}  // namespace profconv::expand

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace profconv::expand {
+
+struct Piece {
+  uint32_t source;
+  uint32_t target;
+  int64_t amount;
+};
+
+// Shares amounts among targets that want the same sum, so that each side's amounts come out exact. Pieces are
+// in proportion, rounded down to multiples of `quantum`; what is left is matched largest first. That makes
+// at most sum / quantum + sources + targets pieces. They are sorted by target, and every target has one.
+std::vector<Piece> share(std::span<const int64_t> sources, std::span<const int64_t> targets, int64_t quantum);
+
+// part * numerator / denominator, rounded down, where the product may not fit.
+inline int64_t scale(int64_t part, int64_t numerator, int64_t denominator) {
+  return static_cast<int64_t>(__int128_t{part} * numerator / denominator);
+}
+
+}  // namespace profconv::expand

@@ -1,0 +1,205 @@
+#include "writers/callgrind/costs.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+
+#include "core/analysis/call_graph.h"
+#include "core/analysis/event_columns.h"
+#include "core/callgrind/dialect.h"
+
+namespace profconv::callgrind {
+
+template <class Hash>
+Hash AbslHashValue(Hash hash, const Site& site) {
+  return Hash::combine(std::move(hash), site.function, site.file, site.line, site.offset);
+}
+
+namespace {
+
+constexpr uint32_t kAbsent = UINT32_MAX;
+
+// Deep recursion multiplies sample counts, which no check at the source covers.
+void add_saturating(int64_t& sum, int64_t value) {
+  if (__builtin_add_overflow(sum, value, &sum)) sum = INT64_MAX;
+}
+
+// Numbers sites and calls.
+class Builder {
+ public:
+  Builder(Profile& profile, std::span<const Sample> rows, bool keeps_addresses)
+      : profile_(profile), keeps_addresses_(keeps_addresses) {
+    costs.events = column_events(profile, rows);
+    if (costs.events.empty()) costs.events.push_back(profile.add_event({.name = "samples", .unit = "count"}));
+    // Viewers show the first event.
+    const auto main = std::ranges::find(costs.events, main_event(profile, rows));
+    if (main != costs.events.end()) std::rotate(costs.events.begin(), main, main + 1);
+  }
+
+  uint32_t site(LocationId id, size_t depth) {
+    const Location location = profile_.location(id);
+    const Frame& frame = location.frames[depth];
+    return site({frame.function, frame.file, frame.line, keeps_addresses_ ? location.offset : kNoOffset});
+  }
+
+  // Stacks do not say where a function was entered.
+  uint32_t entry(FunctionId function) {
+    uint32_t& number = entries_[function];
+    if (number == kAbsent)
+      number = site({.function = function, .line = profile_.function(function).start_line});
+    return number;
+  }
+
+  // Most sites call one function, which an array finds without hashing.
+  uint32_t call(uint32_t from, uint32_t to) {
+    uint32_t* number = &first_calls_[from];
+    if (*number != kAbsent && costs.calls[*number].to != to) {
+      number = &further_calls_.try_emplace(uint64_t{from} << 32 | to, kAbsent).first->second;
+    }
+    if (*number == kAbsent) {
+      *number = costs.calls.size();
+      costs.calls.push_back({from, to});
+    }
+    return *number;
+  }
+
+  // Gives every column its full length.
+  void fit_columns() {
+    costs.self.resize(costs.events.size());
+    costs.inclusive.resize(costs.events.size());
+    for (auto& column : costs.self) column.resize(costs.sites.size());
+    for (auto& column : costs.inclusive) column.resize(costs.calls.size());
+  }
+
+  IdMap<EventId, uint32_t> columns() const {
+    IdMap<EventId, uint32_t> columns;
+    for (uint32_t column = 0; column < costs.events.size(); ++column) columns[costs.events[column]] = column;
+    return columns;
+  }
+
+  Costs costs;
+
+ private:
+  uint32_t site(const Site& site) {
+    const auto [place, is_new] = site_numbers_.try_emplace(site, costs.sites.size());
+    if (is_new) {
+      costs.sites.push_back(site);
+      first_calls_.push_back(kAbsent);
+    }
+    return place->second;
+  }
+
+  Profile& profile_;
+  bool keeps_addresses_;
+  absl::flat_hash_map<Site, uint32_t> site_numbers_;
+  IdMap<FunctionId, uint32_t> entries_{kAbsent};
+  std::vector<uint32_t> first_calls_;
+  absl::flat_hash_map<uint64_t, uint32_t> further_calls_;
+};
+
+// Events that are not sampled in their own right repeat one another's counts.
+std::vector<int64_t> sample_counts(const Profile& profile, const CallTree& tree, std::span<const Sample> rows,
+                                   EventId main) {
+  std::vector<int64_t> counts(tree.size());
+  int64_t left = INT64_MAX;
+  for (size_t at = 0; at < rows.size(); ++at) {
+    if (rows[at].event != main && !profile.event(rows[at].event).is_sampled) continue;
+    const int64_t count = std::min(std::abs(rows[at].count), left);
+    counts[tree.node_of_row(at)] += count;
+    left -= count;
+  }
+  return tree.total_costs(std::move(counts));
+}
+
+// Viewers take a function's inclusive cost from the calls to it, so those must be complete.
+void add_root(Builder& builder, Profile& profile, std::span<const Sample> rows) {
+  const uint32_t root = builder.entry(root_function(profile));
+  const TreeKeys keys = TreeKeys::functions(profile, true);
+  for (size_t column = 0; column < builder.costs.events.size(); ++column) {
+    CallGraph graph = CallGraph::from_graph_rows(profile, rows, keys, {builder.costs.events[column]});
+    for (const CallGraph::Edge& edge : graph.edges) graph.nodes[edge.callee].total -= edge.cost;
+    for (uint32_t key = 0; key < graph.nodes.size(); ++key) {
+      if (graph.nodes[key].total <= 0) continue;
+      const uint32_t call = builder.call(root, builder.entry(FunctionId{key}));
+      builder.costs.inclusive[column].resize(builder.costs.calls.size());
+      builder.costs.inclusive[column][call] = graph.nodes[key].total;
+    }
+  }
+  builder.fit_columns();
+}
+
+}  // namespace
+
+FunctionId root_function(Profile& profile) {
+  return profile.add_function({.name = profile.add_string(kRootName), .kind = FunctionKind::kMarker});
+}
+
+Costs Costs::from_stacks(Profile& profile, std::span<const Sample> rows, bool keeps_addresses) {
+  Builder builder(profile, rows, keeps_addresses);
+  Costs& costs = builder.costs;
+  const CallTree tree(profile, rows, {[&](LocationId id, size_t depth) { return builder.site(id, depth); }});
+  std::vector<uint32_t> entries(costs.sites.size());
+  for (size_t site = 0; site < entries.size(); ++site)
+    entries[site] = builder.entry(costs.sites[site].function);
+  const uint32_t root = builder.entry(root_function(profile));
+
+  std::vector<uint32_t> calls(tree.size());
+  std::vector<int64_t> sums = sample_counts(profile, tree, rows, costs.events.front());
+  for (uint32_t node = 1; node < tree.size(); ++node) {
+    const uint32_t parent = tree.parent(node);
+    calls[node] = builder.call(parent == 0 ? root : tree.key(parent), entries[tree.key(node)]);
+    add_saturating(costs.calls[calls[node]].count, sums[node]);
+  }
+
+  builder.fit_columns();
+  // A call is charged only where its callee first appears, so that recursion counts once.
+  const std::vector<bool> is_charged = tree.outermost_nodes(entries);
+  for (size_t column = 0; column < costs.events.size(); ++column) {
+    std::ranges::fill(sums, 0);
+    for (size_t at = 0; at < rows.size(); ++at) {
+      if (rows[at].event != costs.events[column]) continue;
+      sums[tree.node_of_row(at)] += rows[at].value;
+      costs.self[column][tree.key(tree.node_of_row(at))] += rows[at].value;
+    }
+    sums = tree.total_costs(std::move(sums));
+    for (uint32_t node = 1; node < tree.size(); ++node) {
+      if (is_charged[node]) costs.inclusive[column][calls[node]] += sums[node];
+    }
+  }
+  return std::move(costs);
+}
+
+Costs Costs::from_graph(Profile& profile, std::span<const Sample> rows, bool keeps_addresses) {
+  Builder builder(profile, rows, keeps_addresses);
+  Costs& costs = builder.costs;
+  const auto is_call = [&](const Sample& row) { return profile.parent(row.stack) != StackId::kEmpty; };
+  IdMap<StackId, uint32_t> numbers(kAbsent);
+  for (const Sample& row : rows) {
+    uint32_t& number = numbers[row.stack];
+    if (number != kAbsent) continue;
+    number = builder.site(profile.leaf(row.stack), 0);
+    if (is_call(row)) number = builder.call(builder.site(profile.leaf(profile.parent(row.stack)), 0), number);
+  }
+
+  builder.fit_columns();
+  const IdMap<EventId, uint32_t> columns = builder.columns();
+  std::vector<std::vector<int64_t>> counts = costs.inclusive;
+  for (const Sample& row : rows) {
+    const uint32_t column = columns.get(row.event);
+    (is_call(row) ? costs.inclusive : costs.self)[column][numbers[row.stack]] += row.value;
+    if (is_call(row) && !profile.event(row.event).is_baseline)
+      counts[column][numbers[row.stack]] += row.count;
+    costs.has_call_counts |= is_call(row) && row.count != 0;
+  }
+  // Each event repeats the counts of the inputs that have it.
+  for (const std::vector<int64_t>& column : counts) {
+    for (size_t call = 0; call < column.size(); ++call) {
+      costs.calls[call].count = std::max(costs.calls[call].count, column[call]);
+    }
+  }
+  costs.has_call_counts |= costs.calls.empty();
+  if (!costs.has_call_counts) add_root(builder, profile, rows);
+  return std::move(costs);
+}
+
+}  // namespace profconv::callgrind
