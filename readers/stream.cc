@@ -1,7 +1,6 @@
 // The stream between processes, and the .pcs files that users keep.
 
 #include <fmt/core.h>
-#include <xxhash.h>
 
 #include <bit>
 #include <utility>
@@ -77,11 +76,7 @@ class StreamReader {
       header.fail(fmt::format("a frame exceeds the limit of {} bytes", limits::kStreamFrameBytes));
     }
     frame_ = input.take(size);
-    [[maybe_unused]] const bool is_intact =
-        XXH3_64bits_withSeed(frame_.rest().data(), size, type) == checksum;
-#ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-    if (!is_intact) frame_.fail("the frame's checksum is wrong");
-#endif
+    if (stream::checksum(type, frame_.rest()) != checksum) frame_.fail("the frame's checksum is wrong");
     return FrameType{type};
   }
 

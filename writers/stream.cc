@@ -1,8 +1,6 @@
 // The stream between processes. It holds only what its rows refer to, numbered by first use, so that
 // nothing a filter removed can be found in it.
 
-#include <xxhash.h>
-
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/pipeline/verb.h"
@@ -209,7 +207,7 @@ class StreamWriter final : public Stage {
     }
     put_little_endian(static_cast<uint8_t>(type), 1);
     put_little_endian(payload.size(), 4);
-    put_little_endian(XXH3_64bits_withSeed(payload.data(), payload.size(), static_cast<uint8_t>(type)), 8);
+    put_little_endian(stream::checksum(static_cast<uint8_t>(type), payload), 8);
     output_.write(payload);
   }
 

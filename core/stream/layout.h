@@ -1,5 +1,7 @@
 #pragma once
 
+#include <xxhash.h>
+
 #include <cstdint>
 #include <string_view>
 
@@ -16,6 +18,10 @@ constexpr uint32_t kVersion = 1;
 // A frame is a type (1 byte), its payload's size (4 bytes) and checksum (8 bytes), then the payload.
 enum class FrameType : uint8_t { kOptions = 1, kRows = 2, kGraphRows = 3, kEnd = 4 };
 constexpr size_t kFrameHeaderBytes = 13;
+
+inline uint64_t checksum(uint8_t type, std::string_view payload) {
+  return XXH3_64bits_withSeed(payload.data(), payload.size(), type);
+}
 
 // What a frame of rows defines ahead of them. Each entry gets the next id of its table.
 enum class Entry : uint8_t { kDone, kString, kModule, kFunction, kLocation, kThread, kLabels, kEvent };

@@ -1,0 +1,122 @@
+"""Makes the fuzzers' first inputs from the project's own corpus. Usage: seeds.py FOLDER"""
+import gzip
+import json
+import struct
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests/commands"))
+import perf_builder as pb  # noqa: E402
+from support import CORPUS, ROOT, profconv, run  # noqa: E402
+
+JIT_CODE = 0x10000
+
+
+def converted(*verb: str) -> bytes:
+    return profconv("filter", "--time", "0%-3%", "--search-dir", CORPUS, CORPUS / "demo.perf.data", "then",
+                    *verb).stdout
+
+
+def jit_recording() -> bytes:
+    """fuzz/jit.data: samples in code that a perf map or a jitdump may name."""
+    recording = pb.Recording()
+    recording.mmap(1, JIT_CODE, 0x1000, "//anon")
+    recording.mmap(1, 0x20000, 0x1000, "/tmp/jit-1.dump")
+    for time in range(1, 9):
+        recording.sample(1, time * 100, [JIT_CODE + time * 24, JIT_CODE + 5])
+    return recording.as_pipe()
+
+
+def perf_recordings() -> list[bytes]:
+    plain = pb.Recording(pb.USUAL | pb.READ | pb.RAW | pb.BRANCHES | pb.REGISTERS | pb.STACK, read_format=4 | 8,
+                         branch_type=1 << 11, register_mask=0xff0fff, flag_bits=(26, 38))
+    plain.comm(1, "demo", is_exec=True)
+    plain.fork(2, 1, time=1)
+    plain.mmap(1, 0x401000, 0x1000, "/tmp/demo/demo", offset=0x1000)
+    plain.mmap(-1, 2**63, 0x1000, "[kernel.kallsyms]_text", offset=2**63, mode=pb.IN_KERNEL)
+    registers = [0x7000] * 8 + [0x401040] + [0] * 11
+    tail = plain.pack("II", 4, 0) + plain.words([1, 0x401100, 0x401000, 0, 2, *registers, 64,
+                                                 *[0x7010, 0x401120] * 4, 64])
+    for time, chain in enumerate([[pb.USER, 0x401040], [pb.KERNEL, 2**63, pb.DEFERRED, 7]], 2):
+        plain.sample(1, time, chain, before_chain=plain.words([1, time, 0]), after_chain=tail)
+        plain.add(pb.ROUND)
+    plain.add_timed(22, plain.words([7, 1, 0x401040]), 1, time=5)
+    plain.add_timed(14, b"", 1, time=6, misc=1 << 13)
+    plain.add_timed(14, b"", 1, time=7)
+    return [plain.as_file(), plain.as_pipe(), jit_recording(), (CORPUS / "demo.dwarf.data").read_bytes()]
+
+
+def jitdump() -> bytes:
+    load = struct.pack("<IIQQQQ", 1, 1, JIT_CODE, JIT_CODE, 64, 1) + b"hot\0" + bytes(64)
+    move = struct.pack("<IIQQQQQ", 1, 1, JIT_CODE + 64, JIT_CODE, JIT_CODE + 64, 64, 1)
+    return struct.pack("<6I2Q", 0x4A695444, 1, 40, 62, 0, 1, 0, 0) + b"".join(
+        struct.pack("<IIQ", kind, len(body) + 16, 50 + kind) + body for kind, body in enumerate([load, move]))
+
+
+def v8_profiles() -> list[bytes]:
+    frame = {"functionName": "f", "url": "file:///demo.js", "lineNumber": 1, "columnNumber": 2}
+    times = {"startTime": 1, "endTime": 9, "samples": [2, 1, 2]}
+    nodes = [{"id": 1, "callFrame": frame, "children": [2]}, {"id": 2, "callFrame": frame, "hitCount": 2}]
+    head = {"id": 1, **frame, "children": [{"id": 2, **frame, "hitCount": 1, "children": []}]}
+    return [json.dumps(profile).encode() for profile in
+            [{"nodes": nodes, "timeDeltas": [1, 2, 3], **times}, {"head": head, "timestamps": [2, 3, 4], **times}]]
+
+
+def gperftools_profiles() -> list[bytes]:
+    words = [0, 3, 0, 10000, 0, 5, 3, 0x401040, 0x401120, 0x401200, 7, 1, 0x401100, 0, 1, 0]
+    maps = b"00401000-00402000 r-xp 00001000 00:00 0 /tmp/demo/demo\n"
+    java = struct.pack("<16I", 0, 3, 1, *words[3:]) + b" 0x401040 demo.run (Demo.java:2)\n"
+    return [struct.pack("<16Q", *words) + maps, struct.pack(">16I", *words) + maps, java]
+
+
+CALLGRIND = b"""positions: instr line
+event: Sum = Ir + 2 * Dr
+events: Ir Dr
+ob=(1) demo
+fl=(1) demo.c
+fn=(1) main
+0x10 3 5 1
+fi=(2) mix.h
+jcnd=1/2 +4 *
+* *
+cfn=(2) sort'main
+calls=2 0x40 9
++2 -1 30 4
+fn=(2)
+0x40 9 20 2
+cfn=(1)
+calls=1 0x10 3
+* * 10 2
+part: 2
+thread: 2
+totals: 25 3
+"""
+
+
+def main() -> None:
+    eh_frame = run("objcopy", "-O", "binary", "-j", ".eh_frame", CORPUS / "demo", "/dev/stdout").stdout
+    tracepoint = b"sh 1/2 [003] 4.5: sched:sched_switch: prev_pid=1 next_comm=a b\n\t1f f+0x1 (inlined)\n\t1f g (/x)\n"
+    seeds = {
+        "stream": [converted("to-stream"), converted("symbolize"), profconv(stdin=CALLGRIND).stdout],
+        "perf": perf_recordings(),
+        "pprof": [gzip.decompress(converted("to-pprof"))],
+        "gperftools": gperftools_profiles(),
+        "v8": v8_profiles(),
+        "callgrind": [converted("to-callgrind", "--instr"), CALLGRIND],
+        "perf-script": [converted("to-perf-script"), tracepoint],
+        "collapsed": [converted("to-collapsed"), b"a;b_[k] 1.5 2\na 3 4\n"],
+        "unwinder": [eh_frame],
+        "elf": [(CORPUS / "demo").read_bytes()],
+        "perf-map": [b"10000 40 JS:*hot demo.js:1\n0x10020 0x80 Ldemo/Main;::run\n"],
+        "jitdump": [jitdump()],
+    }
+    assert (ROOT / "fuzz/jit.data").read_bytes() == jit_recording()
+    for target, inputs in seeds.items():
+        folder = Path(sys.argv[1]) / target
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, data in enumerate(inputs):
+            (folder / f"seed-{number}").write_bytes(data)
+
+
+if __name__ == "__main__":
+    main()
