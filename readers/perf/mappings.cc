@@ -59,7 +59,7 @@ ModuleId Mappings::add_module(std::string_view path, Module module) {
   if (module.build_id == StringId::kEmpty) module.build_id = profile_.add_string(metadata_.build_id(path));
   if (path.ends_with(kDeleted)) path.remove_suffix(kDeleted.size());
   module.path = profile_.add_string(path);
-  if (module.is_kernel() || module.kind == ModuleKind::kVdso) {
+  if (!module.is_jit()) {
     module.os_release = profile_.add_string(metadata_.info().os_release);
   }
   return profile_.add_module(module);

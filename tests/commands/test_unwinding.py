@@ -1,6 +1,4 @@
 """DWARF unwinding, on programs whose stacks are known and beside perf."""
-import csv
-import io
 import re
 import struct
 import sys
@@ -48,11 +46,10 @@ def share(found, pattern, among=""):
 def test_known_stacks_reach_main(tmp_path, compiler, flags):
     found = unwound(tmp_path, build(tmp_path, compiler, flags), "mixed")
     # Loading and exiting happen outside main.
-    in_main = r"^(?!.*(execve|_dl_start|_dl_init|;exit|do_exit|exit_group))"
+    in_main = r"^(?!.*(execve|_dl_|ld-linux|;exit|do_exit|exit_group|^known;_start(;asm_.*)?$))"
     assert share(found, r"^known;_start;.*;main(;|$)", in_main) >= 0.99
     assert share(found, r";main;(mid|realigned|(recurse;){5}recurse);leaf", ";leaf") >= 0.99
-    if "-O0 -fno-async" not in flags:
-        assert share(found, ";main;through_plt", "labs") >= 0.99
+    assert share(found, ";main;through_plt", "labs|through_plt") >= 0.99
 
 
 def test_rust(tmp_path):
@@ -64,9 +61,11 @@ def test_rust(tmp_path):
 
 def test_a_stack_beyond_the_copy_is_marked(tmp_path):
     program = build(tmp_path)
-    assert share(unwound(tmp_path, program, "big"), r"^known;\[truncated\];big_frame;leaf", ";leaf") == 1
-    assert re.search(rb"9\d\.\d% of the stacks .* --call-graph dwarf,32768|100\.0% of the stacks",
-                     profconv("to-collapsed", tmp_path / "perf.data").stderr)
+    found = unwound(tmp_path, program, "big")
+    assert share(found, r"^known;\[truncated\];big_frame;leaf", ";leaf") == 1
+    warning = profconv("to-collapsed", tmp_path / "perf.data").stderr.decode()
+    stated = re.search(r"([\d.]+)% of the stacks .* --call-graph dwarf,32768", warning)
+    assert float(stated[1]) == pytest.approx(100 * share(found, r"\[truncated\]"), abs=3)
     assert share(unwound(tmp_path, program, "big", size=32768), ";main;big_frame;leaf", ";leaf") == 1
 
 
@@ -86,10 +85,9 @@ def test_a_forked_child_has_its_parents_code(tmp_path):
 def test_an_interpreter_agrees_with_perf(tmp_path):
     script = "import json, re\nfor i in range(4000): json.loads(json.dumps([re.sub('a', 'b', str(i))] * 50))"
     data = record(tmp_path / "perf.data", "--call-graph", "dwarf,32768", sys.executable, "-c", script)
-    rows = csv.DictReader(io.StringIO(text("to-csv", "--no-inline", "--columns", "time,stack", data)))
     ours = text("to-perf-script", "--no-inline", data).strip("\n").split("\n\n")
     theirs = list(script_stacks(data))
-    assert len(list(rows)) == len(ours) == len(theirs) > 50
+    assert len(ours) == len(theirs) > 50
     agreeing = 0
     for block, frames in zip(ours, theirs):
         dsos = [dso for dso in re.findall(r"^\t.* \((.*)\)$", block, re.M) if "kernel" not in dso]

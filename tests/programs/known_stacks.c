@@ -51,16 +51,16 @@ FRAME void recurse(int depth) {
 }
 
 FRAME void through_plt(void) {
-  for (long i = 0; i < rounds; ++i) sink = labs(sink);
+  for (long i = 0; i < 5 * rounds; ++i) sink = labs(sink);
 }
 
 FRAME void through_vdso(void) {
   struct timespec now;
-  for (int i = 0; i < 2000; ++i) clock_gettime(CLOCK_MONOTONIC, &now);
+  for (int i = 0; i < 800; ++i) clock_gettime(CLOCK_MONOTONIC, &now);
 }
 
 FRAME void in_kernel(void) {
-  for (int i = 0; i < 1000; ++i) sink = getppid();
+  for (int i = 0; i < 200; ++i) sink = getppid();
 }
 
 FRAME void handler(int number) {

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/binary/binary.h"
+#include "core/binary/dwarf/dwarf_handle.h"
 
 namespace profconv::unwind {
 namespace {
@@ -104,8 +105,19 @@ class RuleTable::Tables {
     const std::optional<uint64_t> address = binary_->address_of(file_offset);
     if (!address || !elf_) return nullptr;
     std::optional<Rule> rule = read_rule(eh_frame_.get(), *address, architecture_);
+    if (!rule) rule = read_rule(debug_frame(), *address, architecture_);
     if (!rule && is_in_stub(*address)) rule = rule_on_entry(architecture_);
     return rule ? &rules_.emplace_back(std::move(*rule)) : nullptr;
+  }
+
+  Dwarf_CFI* debug_frame() {
+    if (!debug_) {
+      const ElfImage& own = binary_->elf();
+      debug_.emplace(own.section(".debug_frame") != nullptr ? own : binary_->debug_elf());
+      debug_->load(".debug_frame");
+      debug_frame_ = dwarf_getcfi(debug_->get());
+    }
+    return debug_frame_;
   }
 
   // lld writes no rules for the PLT, and no linker does for AArch64's.
@@ -120,6 +132,8 @@ class RuleTable::Tables {
   Architecture architecture_;
   std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
   std::unique_ptr<Dwarf_CFI, int (*)(Dwarf_CFI*)> eh_frame_{nullptr, dwarf_cfi_end};
+  std::optional<DwarfHandle> debug_;
+  Dwarf_CFI* debug_frame_ = nullptr;
   absl::flat_hash_map<uint64_t, const Rule*> by_offset_;
   std::deque<Rule> rules_;
 };
