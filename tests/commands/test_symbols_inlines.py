@@ -1,0 +1,118 @@
+"""Inline frames and source lines."""
+import os
+import re
+
+import pytest
+
+from support import require, run, text
+from symbols_support import (LLD, SPINNING, build, convert, hottest, recorded, samples_at, symbols, table)
+
+HELPER = """extern volatile int sink;
+            static inline __attribute__((always_inline)) void {0}_helper(void) {{ sink = 1; }}
+            void {0}(void) {{ {0}_helper(); }}"""
+
+
+def by_llvm(binary, addresses):
+    """For each address, its (name, base name of the file, line) from the outermost in."""
+    require("llvm-symbolizer-16")
+    output = run("llvm-symbolizer-16", "--functions=short", "-se", binary,
+                 stdin="".join(f"{address:#x}\n" for address in addresses)).stdout.decode()
+    return [re.findall(r"(.*)\n(.*):(\d+):\d+", block)[::-1] for block in output.strip().split("\n\n")]
+
+
+def code_addresses(binary):
+    return [address for start, size in symbols(binary).values() for address in range(start, start + size, 3)]
+
+
+@pytest.mark.parametrize("compiler, flags", [
+    ("g++", ""), ("g++", "-gdwarf-4 -gz=zlib-gnu"), ("g++", "-Wl,--compress-debug-sections=zstd"),
+    ("g++", "-gsplit-dwarf"), ("g++", "-flto -gz"), ("clang++-16", f"-ffunction-sections -Wl,--gc-sections {LLD}"),
+    ("clang++-16", "-gsplit-dwarf"),
+])
+def test_frames_and_lines_agree_with_llvm(tmp_path, compiler, flags):
+    binary = build(tmp_path / "app", f"-std=c++17 -O2 {flags}", "inlines.cc", compiler)
+    run("objcopy", "--decompress-debug-sections", binary, tmp_path / "plain")
+    addresses = code_addresses(binary)
+    data = samples_at(binary, addresses)
+    inner = table("time,stack,file,line", stdin=data)
+    outer = table("time,stack,file,line", "--no-inline", stdin=data)
+    deepest = 0
+    for chain, (_, stack, *place), (_, function, *call) in zip(by_llvm(tmp_path / "plain", addresses), inner, outer):
+        frames = stack.split(";")
+        deepest = max(deepest, len(frames))
+        assert len(frames) == len(chain) and frames[0] == function
+        for frame, (name, _, _) in zip(frames[1:], chain[1:]):
+            assert re.match(r"operator|[^<]*", name)[0] in frame
+        for (file, line), (_, their_file, their_line) in ((place, chain[-1]), (call, chain[0])):
+            assert their_line == "0" or (os.path.basename(file), line) == (their_file, their_line)
+    assert deepest >= 6
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++-16"])
+def test_each_level_is_one_frame_and_lambdas_have_their_scope(tmp_path, compiler):
+    found, _ = convert(recorded(tmp_path, build(tmp_path / "app", "-std=c++17", "inlines.cc", compiler)))
+    for tail in (r"left::run;left::run[^;]*::operator\(\);first;second;third;spin",
+                 r"right::run;right::run[^;]*::operator\(\);spin", "overloaded;overloaded;spin"):
+        assert any(re.search(f";main;{tail}$", stack) for stack in found), found
+    assert text("report", "--format", "csv", tmp_path / "perf.data").count("overloaded") == 2
+
+
+def test_a_caller_is_looked_up_at_its_call(tmp_path):
+    source = """void _exit(int); volatile int sink;
+                __attribute__((noinline)) void spin(void) { for (volatile int i = 0; i < 20000000; ++i) {} _exit(0); }
+                void (*volatile call)(void) = spin;
+                static inline __attribute__((always_inline)) void never_runs(void) { sink = 1; }
+                int main() { call(); never_runs(); }"""
+    assert hottest(recorded(tmp_path, build(tmp_path / "app", "", source, "clang-16"))).endswith(";main;spin")
+
+
+def test_units_that_the_address_table_leaves_out(tmp_path):
+    build(tmp_path / "a.o", "-c -fPIC -O2", HELPER.format("by_gcc"))
+    build(tmp_path / "b.o", "-c -fPIC -O2", HELPER.format("by_clang"), "clang-16")
+    run("gcc", "-shared", "a.o", "b.o", "-o", "lib.so", cwd=tmp_path)
+    found, _ = convert(stdin=samples_at(tmp_path / "lib.so", code_addresses(tmp_path / "lib.so")))
+    assert {"app;by_gcc;by_gcc_helper", "app;by_clang;by_clang_helper"} <= set(found)
+
+
+@pytest.mark.parametrize("compiler, linkage", [("gcc", "static"), ("gcc", "extern"), ("g++", "static"),
+                                               ("g++", ""), ("clang++-16", "static")])
+def test_inlined_and_called_copies_are_one_function(tmp_path, compiler, linkage):
+    (tmp_path / "app.c").write_text(f"""volatile int sink;
+        {linkage} inline __attribute__((always_inline)) void both(void) {{ sink = 1; }}
+        void (*volatile call)(void) = both;
+        int main() {{ both(); call(); }}""")
+    binary = build(tmp_path / "app", "", str(tmp_path / "app.c"), compiler)
+    data = samples_at(binary, code_addresses(binary))
+    assert {"app;both", "app;main;both"} <= set(convert(stdin=data)[0])
+    assert text("report", "--format", "csv", stdin=data).count("both") == 1
+
+
+def test_shared_debug_information(tmp_path):
+    require("dwz")
+    program = build(tmp_path / "spin")
+    run("cp", program, tmp_path / "twin")
+    run("dwz", "-m", "common", "spin", "twin", cwd=tmp_path)
+    data = recorded(tmp_path, program)
+    assert hottest(data).endswith(SPINNING)
+
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "common").rename(tmp_path / "elsewhere/renamed")
+    os.mkfifo(tmp_path / "common")
+    assert hottest(data).endswith(";main;mid;leaf")
+    assert "inline frames are missing in spin: its shared debug file" in convert(data)[1]
+    assert hottest(data, "--search-dir", tmp_path / "elsewhere").endswith(SPINNING)
+
+
+def test_split_dwarf_that_cannot_be_read_is_reported(tmp_path):
+    require("llvm-dwp-16")
+    program = build(tmp_path / "spin", "-gsplit-dwarf", compiler="clang-16")
+    data = recorded(tmp_path, program)
+    assert hottest(data).endswith(SPINNING)
+
+    [part] = tmp_path.glob("*.dwo")
+    run("llvm-dwp-16", part, "-o", tmp_path / "spin.dwp")
+    part.unlink()
+    os.mkfifo(part)
+    assert hottest(data).endswith(";main;mid;leaf")
+    assert "inline frames are missing in spin: its split DWARF" in convert(data)[1]
+    assert "inline frames" not in convert(data, "--no-inline")[1]
