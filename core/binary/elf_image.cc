@@ -161,6 +161,13 @@ std::optional<uint64_t> ElfImage::address_of(uint64_t file_offset) const {
   return std::nullopt;
 }
 
+std::optional<uint64_t> ElfImage::file_offset_of(uint64_t address) const {
+  for (const Segment& segment : segments_) {
+    if (address - segment.address < segment.size) return address - segment.address + segment.offset;
+  }
+  return std::nullopt;
+}
+
 const ElfImage::Section* ElfImage::code_section_at(uint64_t address) const {
   const auto found = std::ranges::find_if(sections_, [&](const Section& s) {
     return (s.flags & SHF_EXECINSTR) != 0 && address - s.address < s.size;

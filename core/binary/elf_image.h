@@ -62,6 +62,7 @@ class ElfImage {
 
   // The link-time address of a position in the file that was loaded.
   std::optional<uint64_t> address_of(uint64_t file_offset) const;
+  std::optional<uint64_t> file_offset_of(uint64_t address) const;
 
  private:
   struct Inflated {
