@@ -21,7 +21,8 @@ namespace {
 // Name compression: "(7) main" gives a name a number, and "(7)" uses it.
 class NameTable {
  public:
-  NameTable(Profile& profile, const LineReader& lines) : profile_(profile), lines_(lines) {}
+  NameTable(Profile& profile, const LineReader& lines, bool allows_empty_names = false)
+      : profile_(profile), lines_(lines), allows_empty_names_(allows_empty_names) {}
 
   StringId read(std::string_view text) {
     skip_blanks(text);
@@ -33,8 +34,9 @@ class NameTable {
     skip_blanks(text);
     if (!text.empty()) return names_[*number] = add(text);
     const auto known = names_.find(*number);
-    if (known == names_.end()) lines_.fail(fmt::format("name ({}) is used before it is defined", *number));
-    return known->second;
+    if (known != names_.end()) return known->second;
+    if (!allows_empty_names_) lines_.fail(fmt::format("name ({}) is used before it is defined", *number));
+    return StringId::kEmpty;
   }
 
  private:
@@ -44,6 +46,7 @@ class NameTable {
 
   Profile& profile_;
   const LineReader& lines_;
+  bool allows_empty_names_;
   absl::flat_hash_map<uint64_t, StringId> names_;
 };
 
@@ -219,6 +222,9 @@ class Reader {
       uint64_t cost = 0;
       // Cachegrind once wrote a dot for no cost.
       const bool is_cost = text.front() == '.' ? take_word(text).size() == 1 : take_number(text, cost);
+      if (!is_cost && !text.empty() && is_digit(text.front()) && column_count > 0) {
+        lines_.fail("a cost is not a whole number that fits 63 bits");
+      }
       if (!is_cost || column_count == 0) return false;
       if (costs_.size() == column_count) lines_.fail("the line has more costs than there are events");
       costs_.push_back(static_cast<int64_t>(cost));
@@ -241,7 +247,7 @@ class Reader {
   StrayLines strays_;
   Header header_{source_, lines_};
   GraphBuilder graph_;
-  NameTable object_names_{profile_, lines_};
+  NameTable object_names_{profile_, lines_, true};  // Old Valgrinds gave anonymous code an empty one.
   NameTable file_names_{profile_, lines_};
   NameTable function_names_{profile_, lines_};
   PositionColumns positions_;

@@ -7,84 +7,13 @@
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
-#include "core/binary/binary_store.h"
 #include "core/pipeline/format.h"
+#include "readers/gperftools/signal_frames.h"
 #include "readers/gperftools/trailer.h"
 
 namespace profconv {
 namespace gperftools {
 namespace {
-
-// The file is made of the recorded machine's words, and begins: 0, 3, variant, period in microseconds, 0.
-struct Words {
-  static constexpr size_t kHeaderCount = 5;
-
-  size_t size;
-  bool swap;
-
-  uint64_t at(std::string_view words, size_t index) const {
-    const char* bytes = words.data() + index * size;
-    return size == sizeof(uint64_t) ? load<uint64_t>(bytes, swap) : load<uint32_t>(bytes, swap);
-  }
-  uint64_t take(ByteReader& reader) const { return at(reader.bytes(size), 0); }
-
-  static std::optional<Words> of(std::string_view head) {
-    for (const Words words : {Words{8, false}, Words{8, true}, Words{4, false}, Words{4, true}}) {
-      if (head.size() >= 2 * words.size && words.at(head, 0) == 0 && words.at(head, 1) == 3) return words;
-    }
-    return std::nullopt;
-  }
-};
-
-struct Record {
-  uint64_t count;
-  std::string_view addresses;  // Innermost first.
-};
-
-// Tells the frames that the profiler's own signal leaves below the sampled address from real callers.
-class SignalFrames {
- public:
-  SignalFrames(const Profile& profile, const MemoryMap& map, Words words, std::span<const Record> records)
-      : profile_(profile), map_(map) {
-    absl::flat_hash_map<uint64_t, size_t> uses;
-    for (const Record& record : records) {
-      if (record.addresses.size() < 2 * words.size) continue;
-      const uint64_t second = words.at(record.addresses, 1);
-      if (++uses[second] >= records.size() - records.size() / 32) usual_second_ = second;
-    }
-  }
-
-  bool contains(uint64_t address) {
-    const auto [place, is_new] = known_.try_emplace(address);
-    if (is_new) place->second = judge(address);
-    return place->second;
-  }
-
- private:
-  bool judge(uint64_t address) const {
-    const Location location = map_.find(address);
-    const std::string_view dso = profile_.dso(location.module);
-    if (dso.starts_with("libprofiler.")) return true;
-    if (address != usual_second_ || location.module == ModuleId::kNone) return false;
-    // Most architectures keep the signal return there.
-    if (dso == "[vdso]") return true;
-    if (const auto binary = find_binary(profile_, location.module); binary && binary->elf().holds_code()) {
-      constexpr std::string_view kSignalReturn("\x48\xc7\xc0\x0f\0\0\0\x0f\x05",
-                                               9);  // mov $15, %rax; syscall
-      return binary->image()
-          .substr(std::min<size_t>(location.offset, binary->image().size()))
-          .starts_with(kSignalReturn);
-    }
-    // Without the file, all that is known of glibc's __restore_rt is its library and its alignment.
-    return address % 16 == 0 &&
-           (dso.starts_with("libpthread") || dso.starts_with("libc.") || dso.starts_with("libc-"));
-  }
-
-  const Profile& profile_;
-  const MemoryMap& map_;
-  std::optional<uint64_t> usual_second_;
-  absl::flat_hash_map<uint64_t, bool> known_;
-};
 
 class Reader {
  public:
@@ -137,7 +66,7 @@ class Reader {
       if (depth > limits::kStackDepth)
         file_.fail(fmt::format("a stack exceeds the limit of {} frames", limits::kStackDepth));
       if (count == 0 && depth == 1 && words_.at(addresses, 0) == 0) return;
-      if (count != 0) records_.push_back({count, addresses});
+      if (count != 0) records_.push_back({count, addresses, words_});
     }
   }
 
@@ -153,17 +82,11 @@ class Reader {
       return;
     }
     const MemoryMap map(source_, trailer);
-    SignalFrames signal_frames(profile_, map, words_, records_);
+    const SignalFrames signal_frames(profile_, map, records_);
     absl::flat_hash_map<uint64_t, LocationId> locations;
     int64_t unmapped = 0;
     for (const Record& record : records_) {
-      const auto address = [&](size_t index) { return words_.at(record.addresses, index); };
-      const size_t depth = record.addresses.size() / words_.size;
-      size_t first_caller = 1;
-      while (first_caller < depth && signal_frames.contains(address(first_caller))) ++first_caller;
-      // The sampled address comes from the signal's context, and an unwinder may find it again.
-      if (first_caller < depth && address(first_caller) == address(0)) ++first_caller;
-      add_sample(record, first_caller, [&](uint64_t pc, bool is_caller) {
+      add_sample(record, signal_frames.first_caller(record), [&](uint64_t pc, bool is_caller) {
         const auto [place, is_new] = locations.try_emplace(is_caller && pc != 0 ? pc - 1 : pc);
         if (is_new) {
           const Location location = map.find(place->first);
@@ -171,8 +94,9 @@ class Reader {
         }
         return place->second;
       });
-      if (depth > 0 && map.find(address(0)).module == ModuleId::kNone)
+      if (record.depth() > 0 && map.find(record[0]).module == ModuleId::kNone) {
         unmapped += static_cast<int64_t>(record.count);
+      }
     }
     if (unmapped > 0) {
       source_.diagnostics().warn(map.is_empty() ? source_.input().name() +
@@ -185,12 +109,12 @@ class Reader {
 
   template <class Locate>
   void add_sample(const Record& record, size_t first_caller, Locate&& locate) {
-    const size_t depth = record.addresses.size() / words_.size;
+    const size_t depth = record.depth();
     StackId stack = StackId::kEmpty;
     for (size_t end = depth; end > first_caller; --end) {
-      stack = profile_.add_stack(stack, locate(words_.at(record.addresses, end - 1), true));
+      stack = profile_.add_stack(stack, locate(record[end - 1], true));
     }
-    if (depth > 0) stack = profile_.add_stack(stack, locate(words_.at(record.addresses, 0), false));
+    if (depth > 0) stack = profile_.add_stack(stack, locate(record[0], false));
     int64_t time = 0;
     if (__builtin_add_overflow(total_, record.count, &total_) ||
         __builtin_mul_overflow(record.count, source_.info().period, &time)) {
