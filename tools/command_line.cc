@@ -66,6 +66,47 @@ void prepare(Step& step, const Registry& registry) {
   }
 }
 
+CommandLine parse_options(Arguments arguments, const Registry& registry) {
+  CommandLine line;
+  for (bool is_first = true;; is_first = false) {
+    Step& step = line.steps.emplace_back();
+    step.verb = arguments.empty() ? nullptr : registry.find_verb(arguments.front());
+    const bool has_verb = step.verb != nullptr;
+    if (has_verb) {
+      arguments = arguments.subspan(1);
+    } else if (is_first) {
+      step.verb = implied_writer(arguments, registry);
+    } else {
+      throw Error::usage(arguments.empty()
+                             ? "a verb must follow `then`"
+                             : fmt::format("'{}' is no verb; --help lists them", arguments.front()));
+    }
+
+    Options options;
+    if (step.verb != nullptr) step.commands = declare_verb(*step.verb, registry, options);
+    line.common.declare(options, step.request);
+    const size_t used = parse_arguments(arguments, options, step.request.inputs);
+    if (line.common.wants_help || line.common.wants_version) return line;
+    for (const std::string& operand : step.request.inputs) {
+      if (registry.find_verb(operand) != nullptr && access(operand.c_str(), F_OK) != 0 && !has_verb) {
+        throw Error::usage(fmt::format("the verb {} must come first, or after `then`", operand));
+      }
+    }
+    if (used == arguments.size()) return line;
+    arguments = arguments.subspan(used + 1);
+    if (is_first) line.later_verbs = arguments;
+  }
+}
+
+// A writer may go by its output's name, so the last verb gets that first.
+void prepare_steps(CommandLine& line, const Registry& registry) {
+  const std::string path = line.output_path();
+  for (Step& step : line.steps) {
+    step.request.output = &step == &line.steps.back() ? path : "";
+    prepare(step, registry);
+  }
+}
+
 }  // namespace
 
 void CommonOptions::declare(Options& options, Request& request) {
@@ -107,35 +148,33 @@ std::vector<std::unique_ptr<Command>> declare_verb(const Verb& verb, const Regis
 }
 
 CommandLine CommandLine::parse(Arguments arguments, const Registry& registry) {
-  CommandLine line;
-  for (bool is_first = true;; is_first = false) {
-    Step& step = line.steps.emplace_back();
-    step.verb = arguments.empty() ? nullptr : registry.find_verb(arguments.front());
-    const bool has_verb = step.verb != nullptr;
-    if (has_verb) {
-      arguments = arguments.subspan(1);
-    } else if (is_first) {
-      step.verb = implied_writer(arguments, registry);
-    } else {
-      throw Error::usage(arguments.empty()
-                             ? "a verb must follow `then`"
-                             : fmt::format("'{}' is no verb; --help lists them", arguments.front()));
-    }
+  CommandLine line = parse_options(arguments, registry);
+  if (!line.common.wants_help && !line.common.wants_version) prepare_steps(line, registry);
+  return line;
+}
 
-    Options options;
-    if (step.verb != nullptr) step.commands = declare_verb(*step.verb, registry, options);
-    line.common.declare(options, step.request);
-    const size_t used = parse_arguments(arguments, options, step.request.inputs);
-    if (line.common.wants_help || line.common.wants_version) return line;
-    for (const std::string& operand : step.request.inputs) {
-      if (registry.find_verb(operand) != nullptr && access(operand.c_str(), F_OK) != 0 && !has_verb) {
-        throw Error::usage(fmt::format("the verb {} must come first, or after `then`", operand));
-      }
-    }
-    prepare(step, registry);
-    if (used == arguments.size()) return line;
-    arguments = arguments.subspan(used + 1);
+CommandLine CommandLine::parse_for_file(Arguments verbs, const Request& file, const Registry& registry) {
+  CommandLine line = verbs.empty() ? CommandLine{} : parse_options(verbs, registry);
+  line.steps.insert(line.steps.begin(), Step{.request = file});
+  prepare_steps(line, registry);
+  // A verb that reads the file itself knows its name, and spares a stream in between.
+  if (line.steps.size() > 1 && line.steps[1].request.inputs.empty()) {
+    Request& next = line.steps[1].request;
+    next.inputs = file.inputs;
+    next.no_inline |= file.no_inline;
+    line.steps.erase(line.steps.begin());
   }
+  return line;
+}
+
+std::string CommandLine::output_path() const {
+  std::string path;
+  for (const Step& step : steps) {
+    if (step.request.output.empty()) continue;
+    if (!path.empty()) throw Error::usage("a chain has one output, but -o stands at two of its verbs");
+    path = step.request.output;
+  }
+  return path;
 }
 
 }  // namespace profconv

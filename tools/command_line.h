@@ -42,9 +42,15 @@ std::vector<std::unique_ptr<Command>> declare_verb(const Verb& verb, const Regis
 struct CommandLine {
   CommonOptions common;
   std::vector<Step> steps;  // Stops at the verb that has --help.
+  Arguments later_verbs;    // What follows the first `then`.
 
   // `arguments` start at the verb, if there is one.
   static CommandLine parse(Arguments arguments, const Registry& registry);
+  // The verbs after the first `then`, as `batch` runs them for one file.
+  static CommandLine parse_for_file(Arguments verbs, const Request& file, const Registry& registry);
+
+  // The -o of whichever verb has it; empty if none has.
+  std::string output_path() const;
 };
 
 }  // namespace profconv

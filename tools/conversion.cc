@@ -16,17 +16,6 @@ namespace {
 
 bool is_stage(const Step& step) { return step.verb == nullptr || step.verb->kind == Verb::Kind::kStage; }
 
-// Takes the -o from whichever verb has it.
-std::string output_path(std::span<const Step> steps) {
-  std::string path;
-  for (const Step& step : steps) {
-    if (step.request.output.empty()) continue;
-    if (!path.empty()) throw Error::usage("a chain has one output, but -o stands at two of its verbs");
-    path = step.request.output;
-  }
-  return path.empty() ? "-" : path;
-}
-
 void end_with_writer(std::vector<Step>& steps, const std::string& path, const Registry& registry,
                      Diagnostics& diagnostics) {
   const auto writer = std::ranges::find_if_not(steps, is_stage);
@@ -160,10 +149,16 @@ std::vector<std::unique_ptr<Stage>> build_stages(std::span<Step> steps, Output& 
   return stages;
 }
 
-int64_t convert(CommandLine line, const Registry& registry, Diagnostics& diagnostics) {
-  const std::string path = output_path(line.steps);
+std::string complete(CommandLine& line, const Registry& registry, Diagnostics& diagnostics) {
+  std::string path = line.output_path();
+  if (path.empty()) path = "-";
   end_with_writer(line.steps, path, registry, diagnostics);
   settle_inputs(line.steps, line.common.symbols);
+  return path;
+}
+
+int64_t convert(CommandLine line, const Registry& registry, Diagnostics& diagnostics) {
+  const std::string path = complete(line, registry, diagnostics);
   refuse_overwriting_input(line.steps, path);
   Output output(path);
   if (const Verb& writer = *line.steps.back().verb; writer.is_binary && output.is_terminal()) {

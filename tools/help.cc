@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "tools/batch/batch.h"
 #include "tools/command_line.h"
 
 namespace profconv {
@@ -73,9 +74,10 @@ std::string program_help(const Registry& registry) {
         std::pair(Verb::Kind::kView, "Views")}) {
     help += fmt::format("\n{}:\n", title);
     for (const Verb* verb : registry.verbs) {
-      if (verb->kind == kind) append_term(help, verb->name, verb->summary);
+      if (verb->kind == kind && verb != &kBatch) append_term(help, verb->name, verb->summary);
     }
   }
+  append_term(help += "\nMany files:\n", kBatch.name, kBatch.summary);
   help += "\nInput formats, also through gzip, zstd, xz and bzip2:\n";
   for (const Format* format : registry.formats) append_term(help, format->name, format->summary);
   append_common_options(help);

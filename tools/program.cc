@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/jobs.h"
 #include "core/base/text.h"
+#include "tools/batch/batch.h"
 #include "tools/conversion.h"
 #include "tools/help.h"
 #include "tools/signals.h"
@@ -16,6 +17,11 @@ void print(std::string_view text) {
   output.commit();
 }
 
+Registry with_batch(Registry registry) {
+  if (registry.find_verb(kBatch.name) == nullptr) registry.verbs.push_back(&kBatch);
+  return registry;
+}
+
 void run(Arguments arguments, const Registry& registry) {
   CommandLine line = CommandLine::parse(arguments, registry);
   if (line.common.wants_version) return print("profconv " PROFCONV_VERSION "\n");
@@ -25,6 +31,7 @@ void run(Arguments arguments, const Registry& registry) {
   }
   set_thread_count(std::min<int64_t>(line.common.threads, 256));
   Diagnostics diagnostics(line.common.level);
+  if (is_batch(line)) return run_batch(line, registry, diagnostics);
   convert(std::move(line), registry, diagnostics);
   diagnostics.flush();
 }
@@ -37,17 +44,14 @@ int run_program(int argc, const char* const* argv, const Registry& registry) {
     std::vector<std::string> arguments(argv + 1, argv + argc);
     if (const Verb* verb = registry.find_verb(base_name(argv[0])))
       arguments.emplace(arguments.begin(), verb->name);
-    run(arguments, registry);
+    run(arguments, with_batch(registry));
     return 0;
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::kClosedPipe) return 0;
     print_message(error.what());
     return error.kind() == Error::Kind::kUsage ? 2 : 1;
-  } catch (const std::bad_alloc&) {
-    print_message("out of memory");
-    return 1;
   } catch (const std::exception& error) {
-    print_message(error.what());
+    print_message(cause_of(error));
     return 1;
   }
 }

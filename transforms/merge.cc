@@ -1,6 +1,7 @@
 // The verb `merge`. Every verb joins the inputs that it is given, so this one needs no stage.
 
 #include "core/pipeline/verb.h"
+#include "transforms/list_file.h"
 
 namespace profconv {
 namespace {
@@ -8,11 +9,18 @@ namespace {
 class MergeCommand final : public Command {
   void declare(Options& options) override {
     options.flag("--label-source", labels_source_, "Give each sample the label `source`, its file's name.");
+    options.texts("--files-from", "FILE", lists_, "Read the profiles that this file lists, one a line.");
   }
-  void prepare(Request& request) override { request.labels_source = labels_source_; }
+  void prepare(Request& request) override {
+    request.labels_source = labels_source_;
+    for (const std::string& list : lists_) {
+      for (std::string& path : read_list_file(list)) request.inputs.push_back(std::move(path));
+    }
+  }
   void build(Chain& /*chain*/) override {}
 
   bool labels_source_ = false;
+  std::vector<std::string> lists_;
 };
 
 }  // namespace

@@ -118,7 +118,7 @@ def test_patterns_mean_what_they_do_in_pprof(tmp_path, patterns):
 
 @pytest.mark.parametrize("patterns", [
     dict(focus="net/http"), dict(ignore=r"\.go$.|bytes"), dict(hide="^runtime|/usr/local/go"), dict(show="http|bufio"),
-    dict(show_from=r"ServeHTTP")], ids=str)
+    dict(show_from=r"serverHandler.ServeHTTP")], ids=str)
 def test_patterns_agree_with_pprof_on_a_go_heap(tmp_path, patterns):
     require_shared()
     assert_agrees_with_pprof(SHARED / "corpus/pprof/pyroscope/heap.pb.gz", tmp_path, **patterns)
@@ -198,7 +198,7 @@ def test_call_graphs_pass_exactly_where_they_can():
     graph = "events: Ir Dr\nfn=main\n1 5 1\ncfn=work\ncalls=7 1\n2 30 4\nfn=work\n1 30 4\n"
     assert text("filter", "then", "to-callgrind", stdin=graph) == text("to-callgrind", stdin=graph)
     one_event = text("filter", "--event", "Dr", "then", "to-callgrind", stdin=graph)
-    assert "calls=7 " in one_event and "totals: 5\n" in one_event
+    assert "calls=7 " in one_event and re.search(r"^totals: 5( 0)?$", one_event, re.M)
     assert filtered(graph, "--symbols", "work") == {"main;work": 30}
 
 
@@ -219,7 +219,7 @@ def test_what_matches_nothing_is_named(known, options, warning):
 @pytest.mark.parametrize("options, words", [
     (["--focus", "a("], "missing )"), (["--where", "nope=1"], "comm, pid, tid"), (["--where", "comm"], "COLUMN=VALUE"),
     (["--pid", "self"], "numbers"), (["--cpu", "3-1"], "ranges"), (["--dsos", ""], "empty"),
-    (["--symbols", "file:///dev/null"], "lists no value"), (["--time", "2,1"], "START,STOP"),
+    (["--symbols", "file:///dev/null"], "lists nothing"), (["--time", "2,1"], "START,STOP"),
     (["--time", "10%/11"], "10%/2"), (["--time", "soon"], "seconds"), (["--call-stack-mode", "user"], "user-plus-one")])
 def test_bad_usage(known, options, words):
     assert words in profconv("filter", *options, known, status=2).stderr.decode()

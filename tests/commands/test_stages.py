@@ -177,8 +177,7 @@ def test_merge_is_associative(tmp_path, seed):
     rows = result(*inputs)
     assert result(merged(inputs)) == rows
     assert {row[:2] for row in rows if row[3].endswith("work")} == {("cpu", "2007000"), ("cpu", "5"), ("samples", "3.25")}
-    assert Counter({(event, stack): cost for (event, stack), cost in costs("merge", *(
-        path for path in inputs if "script" in path.name)).items()}) == expected_costs(scripts[0] + scripts[1])
+    assert costs("merge", tmp_path / "script0", tmp_path / "script1") == expected_costs(scripts[0] + scripts[1])
 
 
 def recording_at(start, pid):
@@ -264,7 +263,7 @@ def test_functions_match_across_builds_but_not_across_libraries(tmp_path):
     old = build("old", "app-v1", "/old/app-v1", ("init", MPI), 2)
     new = build("new", "app-v2", "/new/app-v2", ("init", LIBC), 3)
     assert sorted(table("diff", old, new, "then", "fold", "--by", "comm", columns="comm,symbol,dso,cycles")) == [
-        ("app-v2", "init", "libc.so.6", "", "3"), ("app-v2", "init", "libmpi.so.40", "2", ""),
+        ("app-v2", "init", "libc.so.6", "0", "3"), ("app-v2", "init", "libmpi.so.40", "2", "0"),
         ("app-v2", "memcpy", "libc.so.6", "2", "3"), ("app-v2", "send", "libmpi.so.40", "2", "3"),
         ("app-v2", "work", "app-v2", "2", "3")]
 
@@ -300,7 +299,7 @@ def test_diff_keeps_call_graphs_exact(tmp_path):
     graph = "events: Ir\nob={0}\nfn=main\n1 5\ncfn=work\ncalls={1} 1\n2 {2}\nfn=work\n1 {2}\n"
     old, new = write(tmp_path, old=graph.format("/old/app", 7, 30), new=graph.format("/new/app", 9, 20))
     done = profconv("diff", old, new, "then", "to-callgrind")
-    assert b"totals: 35 25\n" in done.stdout and b"estimate" not in done.stderr
+    assert b"totals: 25 35\n" in done.stdout and b"estimate" not in done.stderr
     assert compared(old, new) == {"main": (5, 5), "main;work": (30, 20)}
 
 

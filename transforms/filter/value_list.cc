@@ -7,7 +7,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/io/line_reader.h"
+#include "transforms/list_file.h"
 #include "transforms/name_syntax.h"
 
 namespace profconv {
@@ -72,7 +72,7 @@ void ValueList::add(std::string_view list, const Column& column) {
     const std::string_view item = trimmed(list.substr(0, size));
     list.remove_prefix(std::min(size + 1, list.size()));
     if (item.starts_with(kFilePrefix)) {
-      add_file(unescaped(item.substr(kFilePrefix.size())), column);
+      for (const std::string& line : read_list_file(unescaped(item.substr(kFilePrefix.size())))) add_item(line, column);
     } else if (!item.empty()) {
       add_item(item, column);
     }
@@ -82,23 +82,6 @@ void ValueList::add(std::string_view list, const Column& column) {
   if (!has_item) {
     throw Error::usage(fmt::format("the list of values for {} is empty", column.name));
   }
-}
-
-void ValueList::add_file(const std::string& path, const Column& column) {
-  Input input = Input::open(path);
-  LineReader lines(input);
-  bool has_item = false;
-  while (const auto line = lines.next()) {
-    if (line->find_first_of(std::string_view("\0\r", 2)) != std::string_view::npos) {
-      throw Error::usage(fmt::format("{}: line {}: holds a NUL or a lone carriage return; a list is plain text",
-                                     path, lines.number()));
-    }
-    const std::string_view item = trimmed(*line);
-    if (item.empty() || item.starts_with("# ")) continue;
-    add_item(item, column);
-    has_item = true;
-  }
-  if (!has_item) throw Error::usage(fmt::format("{}: lists no value for {}", path, column.name));
 }
 
 void ValueList::add_item(std::string_view text, const Column& column) {

@@ -34,7 +34,6 @@ class ValueList {
     size_t item;
   };
 
-  void add_file(const std::string& path, const Column& column);
   void add_item(std::string_view text, const Column& column);
 
   std::vector<std::string> items_;

@@ -1,0 +1,187 @@
+// Finds the files of a batch, and names their outputs.
+
+#include "tools/batch/plan.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "core/base/error.h"
+#include "tools/batch/summary.h"
+
+namespace profconv {
+namespace {
+
+namespace fs = std::filesystem;
+
+// What a path leads to, however it is spelled.
+using FileId = std::pair<dev_t, ino_t>;
+
+std::optional<FileId> id_of(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 ? std::optional(FileId{status.st_dev, status.st_ino}) : std::nullopt;
+}
+
+// A folder that `perf record --threads` wrote is one profile.
+bool is_folder_to_search(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored) &&
+         !(fs::is_regular_file(path / "data", ignored) && fs::is_regular_file(path / "data.0", ignored));
+}
+
+// Links stay as they are named, except before "..", which leads elsewhere after one.
+fs::path full_path(const fs::path& path) {
+  fs::path full;
+  for (const fs::path& part : fs::absolute(path)) {
+    std::error_code error;
+    if (part == "..") {
+      const fs::path real = fs::canonical(full, error);
+      full = (error ? full : real).parent_path();
+    } else if (!part.empty() && part != ".") {
+      full /= part;
+    }
+  }
+  return full;
+}
+
+fs::path common_folder(const fs::path& a, const fs::path& b) {
+  fs::path common;
+  const auto end = std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first;
+  for (auto part = a.begin(); part != end; ++part) common /= *part;
+  return common;
+}
+
+class Finder {
+ public:
+  explicit Finder(const BatchOptions& options) : options_(options), output_folder_(id_of(options.folder)) {}
+
+  void add(const std::string& input) {
+    if (input == "-" || input.empty()) throw Error::usage("batch takes files and folders, not standard input");
+    const fs::path full = full_path(input);
+    const bool is_folder = is_folder_to_search(input);
+    const fs::path folder = is_folder ? full : full.parent_path();
+    root_ = root_.empty() ? folder : common_folder(root_, folder);
+    if (is_folder) return search(input, full);
+    tasks_[full] = {.input = input};
+  }
+
+  // Each output's name is its input's path below the folder that holds them all, so no two are the same.
+  std::vector<Task> name_outputs() {
+    std::vector<Task> tasks;
+    uint64_t listed = 0;
+    for (auto& [full, task] : tasks_) {
+      const std::string name = full.lexically_relative(root_);
+      task.output = (fs::path(options_.folder) / name).string() + options_.suffix;
+      // Nodes may see a folder change between their looks, so what they find there goes by its own name.
+      const uint64_t number = task.was_found ? XXH3_64bits(name.data(), name.size()) : listed++;
+      if (const auto id = id_of(task.input)) inputs_.insert(*id);
+      if (const auto id = id_of(task.output)) outputs_.insert(*id);
+      if (!options_.shard || number % options_.shard->count == options_.shard->index) {
+        tasks.push_back(std::move(task));
+      }
+    }
+    return tasks;
+  }
+
+  bool is_input(const std::string& path) const { return contains(inputs_, path); }
+  bool is_output(const std::string& path) const { return contains(outputs_, path); }
+
+ private:
+  static bool contains(const std::set<FileId>& files, const std::string& path) {
+    const auto id = id_of(path);
+    return id && files.contains(*id);
+  }
+
+  void search(const fs::path& top, const fs::path& full_top) {
+    std::vector<std::pair<fs::path, fs::path>> pending = {{top, full_top}};
+    while (!pending.empty()) {
+      const auto [folder, full] = pending.back();
+      pending.pop_back();
+      std::error_code error;
+      for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+        const fs::path& path = entry->path();
+        if (is_ours(path)) continue;
+        if (std::error_code ignored; !entry->is_symlink(ignored) && is_folder_to_search(path)) {
+          pending.emplace_back(path, full / path.filename());
+        } else {
+          tasks_.emplace(full / path.filename(), found(path));
+        }
+      }
+      if (error) {
+        tasks_[full] = {.input = folder, .was_found = true, .outcome = Task::Outcome::kFailed, .cause = error.message()};
+      }
+    }
+  }
+
+  // The outputs' folder, and what a killed run was writing.
+  bool is_ours(const fs::path& path) const {
+    const std::optional<FileId> id = id_of(path);
+    return (id && id == output_folder_) || (path.filename().string().starts_with(".profconv-") && path.extension() == ".tmp");
+  }
+
+  // A FIFO would block, and a link to a folder could lead in a circle.
+  static Task found(const fs::path& path) {
+    std::error_code ignored;
+    const bool is_readable =
+        fs::is_regular_file(path, ignored) || (fs::is_directory(path, ignored) && !is_folder_to_search(path));
+    return {.input = path,
+            .was_found = true,
+            .outcome = is_readable ? std::nullopt : std::optional(Task::Outcome::kNoProfile)};
+  }
+
+  const BatchOptions& options_;
+  std::optional<FileId> output_folder_;
+  fs::path root_;
+  std::map<fs::path, Task> tasks_;
+  std::set<FileId> inputs_;
+  std::set<FileId> outputs_;
+};
+
+// Outputs appear only whole, so one that is no older than its input is done.
+bool is_done(const Task& task) {
+  std::error_code input_error;
+  std::error_code output_error;
+  return fs::is_regular_file(task.output, output_error) &&
+         fs::last_write_time(task.output, output_error) >= fs::last_write_time(task.input, input_error) &&
+         !input_error && !output_error;
+}
+
+// The summary of an earlier run may well lie among the inputs.
+void refuse_summary_clash(const Finder& finder, const std::vector<Task>& tasks, const std::string& summary) {
+  const fs::path full = full_path(summary);
+  const auto is_its_output = [&](const Task& task) { return full_path(task.output) == full; };
+  if (std::ranges::any_of(tasks, is_its_output)) throw Error::usage(summary + ": is both an output and the summary");
+  if (finder.is_input(summary) && !is_summary(summary)) {
+    throw Error::usage(summary + ": is both an input and the summary");
+  }
+}
+
+}  // namespace
+
+std::vector<Task> plan_batch(const std::vector<std::string>& inputs, const BatchOptions& options) {
+  Finder finder(options);
+  for (const std::string& input : inputs) finder.add(input);
+  std::vector<Task> tasks = finder.name_outputs();
+  if (!options.summary.empty()) refuse_summary_clash(finder, tasks, options.summary);
+  // Where outputs lie beside their inputs, a search finds those of the run that is being resumed.
+  if (options.resumes) {
+    std::erase_if(tasks, [&](const Task& task) { return task.was_found && finder.is_output(task.input); });
+  }
+  for (Task& task : tasks) {
+    if (task.outcome) continue;
+    if (options.resumes && is_done(task)) {
+      task.outcome = Task::Outcome::kDoneBefore;
+    } else if (finder.is_input(task.output)) {
+      task.outcome = Task::Outcome::kFailed;
+      task.cause = fmt::format("its output would replace the input {}", task.output);
+    }
+  }
+  return tasks;
+}
+
+}  // namespace profconv

@@ -1,0 +1,67 @@
+#include "tools/batch/workers.h"
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "tools/conversion.h"
+
+namespace profconv {
+namespace {
+
+void attempt(Task& task, Diagnostics& diagnostics, const TaskWork& work) {
+  const auto start = std::chrono::steady_clock::now();
+  try {
+    work(task, diagnostics);
+  } catch (const std::exception& error) {
+    task.outcome = Task::Outcome::kFailed;
+    task.cause = cause_of(error);
+    if (const std::string name = task.input + ": "; task.cause.starts_with(name)) task.cause.erase(0, name.size());
+  }
+  task.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+}  // namespace
+
+void run_tasks(std::span<Task> tasks, size_t workers, Diagnostics::Level level, Diagnostics& progress,
+               const TaskWork& work) {
+  std::atomic<size_t> next = 0;
+  std::mutex mutex;
+  std::condition_variable one_finished;
+  size_t finished = 0;
+  std::vector<std::unique_ptr<Diagnostics>> messages(tasks.size());  // Set when a task is finished.
+
+  const auto serve = [&](const std::stop_token& stop) {
+    for (size_t i = next++; i < tasks.size() && !stop.stop_requested(); i = next++) {
+      auto diagnostics = std::make_unique<Diagnostics>(level);
+      diagnostics->disable_progress();
+      if (!tasks[i].outcome) attempt(tasks[i], *diagnostics, work);
+      const std::lock_guard lock(mutex);
+      messages[i] = std::move(diagnostics);
+      ++finished;
+      one_finished.notify_one();
+    }
+  };
+  std::vector<std::jthread> threads;
+  while (threads.size() < workers) threads.emplace_back(serve);
+
+  for (size_t i = 0; i < tasks.size(); ++i) {
+    std::unique_lock lock(mutex);
+    while (!messages[i]) {
+      progress.progress(fmt::format("{} of {} files", finished, tasks.size()), finished, tasks.size());
+      one_finished.wait_for(lock, std::chrono::milliseconds(100));
+    }
+    const std::unique_ptr<Diagnostics> said = std::move(messages[i]);
+    lock.unlock();
+    progress.end_progress();
+    if (tasks[i].outcome == Task::Outcome::kFailed) {
+      print_message(fmt::format("{}: {}", tasks[i].input, tasks[i].cause));
+    } else {
+      said->flush(tasks[i].input);
+    }
+  }
+}
+
+}  // namespace profconv

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "core/base/diagnostics.h"
+#include "tools/batch/plan.h"
+
+namespace profconv {
+
+// Sets a task's outcome and samples, or throws.
+using TaskWork = std::function<void(Task& task, Diagnostics& diagnostics)>;
+
+// Does the tasks that have no outcome on `workers` threads, which share the process's cache of binaries.
+// Their messages are printed in the tasks' order, and `progress` draws the bar.
+void run_tasks(std::span<Task> tasks, size_t workers, Diagnostics::Level level, Diagnostics& progress,
+               const TaskWork& work);
+
+}  // namespace profconv
