@@ -7,7 +7,6 @@
 
 #include "core/analysis/columns.h"
 #include "core/analysis/weight.h"
-#include "core/base/error.h"
 #include "core/model/units.h"
 #include "core/pipeline/verb.h"
 
@@ -22,12 +21,17 @@ struct CsvOptions {
   bool addresses = false;
 };
 
-// A column, and the encoded cells that it has made, by the id of whatever decides them.
+std::string with_side(const Event& event, const std::string& name) {
+  return event.is_baseline ? "baseline:" + name : name;
+}
+
+// A column, and the encoded cells that it has made.
 struct Field {
   std::string heading;
   Column column;
   std::optional<EventId> event = {};  // For the values of one event.
-  IdMap<StringId, std::optional<std::string>> cells{};
+  IdMap<LocationId, std::optional<std::string>> by_leaf{};
+  IdMap<ThreadId, std::optional<std::string>> by_thread{};
 };
 
 // Stacks are the bulk of the text, so they are put together from their locations for each row.
@@ -82,7 +86,9 @@ class CsvTable final : public Stage {
 
   Needs needs() const override {
     Needs needs = {.callers = false, .each_sample = true};
-    if (options_.columns.empty()) needs = {Needs::Names::kAtFinish, true, false, true, true, true};
+    if (options_.columns.empty()) {
+needs = needs | Needs{.names = Needs::Names::kAtFinish, .lines = true, .labels = true};
+}
     for (const Column& column : options_.columns) needs = needs | column.needs(Needs::Names::kAtFinish);
     needs.addresses |= options_.addresses;
     return needs;
@@ -129,7 +135,7 @@ class CsvTable final : public Stage {
       mark(Kind::kDso, profile().location(leaf).module != ModuleId::kNone);
       mark(Kind::kFile, frame.file != StringId::kEmpty);
       mark(Kind::kLine, frame.line != 0);
-      mark(Kind::kSamples, row.count != 1 && profile().event(row.event).is_sampled);
+      mark(Kind::kSamples, (row.count != 1 || row.time == kNoTime) && profile().event(row.event).is_sampled);
       if (std::exchange(has_seen[row.labels], true)) continue;
       for (const Label& label : profile().labels(row.labels)) has_label_[label.key] = true;
     }
@@ -181,12 +187,13 @@ class CsvTable final : public Stage {
       const std::optional<EventId> twin = twin_event(profile(), id);
       if (!is_wanted(event) || !(rows_.empty() || has_rows[id] || (twin && has_rows[*twin]))) continue;
       std::string heading = event.name;
-      if (has_namesake(event, has_rows)) heading += "/" + event.unit;
-      fields_.push_back({event.is_baseline ? "baseline:" + heading : heading, {Kind::kOther}, id});
+      if (is_ambiguous(event, has_rows)) heading += "/" + event.unit;
+      fields_.push_back({with_side(event, heading), {Kind::kOther}, id});
     }
   }
 
-  bool has_namesake(const Event& event, const IdMap<EventId, bool>& has_rows) const {
+  // Whether another event or another column goes by the same name.
+  bool is_ambiguous(const Event& event, const IdMap<EventId, bool>& has_rows) const {
     for (uint32_t i = 0; i < profile().event_count(); ++i) {
       const Event& other = profile().event(EventId{i});
       if (has_rows.get(EventId{i}) && other.name == event.name && other.unit != event.unit) return true;
@@ -208,31 +215,25 @@ class CsvTable final : public Stage {
       } else if (kind == Kind::kTime || kind == Kind::kCpu || kind == Kind::kSamples ||
                  kind == Kind::kPeriod) {
         csv_.number(cell_of(profile(), field.column, row).text);
+      } else if (kind == Kind::kOther) {
+        write_label(field.column, row);
+      } else if (kind == Kind::kEvent) {
+        csv_.text(with_side(profile().event(row.event), profile().event(row.event).name));
       } else {
-        std::optional<std::string>& cell = field.cells[StringId{deciding_id(field.column, row)}];
-        if (!cell) cell = encode(field.column, row);
+        std::optional<std::string>& cell =
+            field.column.is_of_frame() ? field.by_leaf[profile().leaf(row.stack)] : field.by_thread[row.thread];
+        if (!cell) cell = csv_.encode(cell_of(profile(), field.column, row, options_.addresses).text);
         csv_.encoded(*cell);
       }
     }
     csv_.end_row();
   }
 
-  uint32_t deciding_id(const Column& column, const Sample& row) const {
-    if (column.is_of_frame()) return raw(profile().leaf(row.stack));
-    if (column.kind == Kind::kEvent) return raw(row.event);
-    return column.kind == Kind::kOther ? raw(row.labels) : raw(row.thread);
-  }
-
-  std::string encode(const Column& column, const Sample& row) const {
+  void write_label(const Column& column, const Sample& row) {
     const auto has_key = [&](const Label& label) { return profile().text(label.key) == column.name; };
-    if (column.kind == Kind::kOther && std::ranges::none_of(profile().labels(row.labels), has_key)) return "";
-    const Cell cell = cell_of(profile(), column, row, options_.addresses);
-    if (column.kind == Kind::kEvent && profile().event(row.event).is_baseline) {
-      return csv_.encode("baseline:" + cell.text);
-    }
-    const bool is_negative = cell.number && cell.text == std::to_string(*cell.number) && *cell.number < 0;
-    return is_negative && cell.text.find(options_.delimiter) == std::string::npos ? cell.text
-                                                                                  : csv_.encode(cell.text);
+    const auto count = std::ranges::count_if(profile().labels(row.labels), has_key);
+    const Cell cell = count == 0 ? Cell{} : cell_of(profile(), column, row);
+    count == 1 && cell.number ? csv_.number(cell.text) : csv_.text(cell.text);
   }
 
   CsvWriter csv_;
