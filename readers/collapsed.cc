@@ -190,7 +190,8 @@ bool could_be_one_frame(std::string_view stack) {
   if (stack.find_first_not_of("0123456789.,:-/ \t") == std::string_view::npos) return false;
   if (std::string_view("=:,").find(stack.back()) != std::string_view::npos)
     return stack.starts_with("operator");
-  return std::ranges::count(stack, ' ') < 2 || stack.find_first_of("(<[") != std::string_view::npos;
+  return std::ranges::count(stack, ' ') < 2 || stack.ends_with(')') || stack.ends_with('>') ||
+         stack.find("::") != std::string_view::npos;
 }
 
 bool recognizes(std::string_view head) {

@@ -32,6 +32,21 @@ ModuleKind kind_of(std::string_view dso) {
   return is_user ? ModuleKind::kUser : ModuleKind::kKernelModule;
 }
 
+std::string readable(std::string_view symbol) {
+  // A perf that knows only C++ leaves Rust half decoded, as "_$LT$T$GT$::next::h01cfe524df2e1837".
+  constexpr size_t kHashSize = std::string_view("::h").size() + 16;
+  if (symbol.size() <= kHashSize || !symbol.substr(symbol.size() - kHashSize).starts_with("::h")) {
+    return demangle(symbol);
+  }
+  std::string mangled = "_ZN";
+  for (size_t start = 0, end = 0; start < symbol.size(); start = end + 2) {
+    end = std::min(symbol.find("::", start), symbol.size());
+    mangled += fmt::format("{}{}", end - start, symbol.substr(start, end - start));
+  }
+  const std::string name = demangle(mangled + 'E');
+  return looks_mangled(name) ? std::string(symbol) : name;
+}
+
 }  // namespace
 
 Stacks::KnownLine Stacks::learn(std::string_view text) {
@@ -65,7 +80,7 @@ FunctionId Stacks::function_of(std::string_view symbol, ModuleId module) {
   const StringId system_name = profile_.add_string(symbol);
   FunctionId& function = functions_[{system_name, module}];
   if (function == FunctionId::kUnknown) {
-    const StringId name = looks_mangled(symbol) ? profile_.add_string(demangle(symbol)) : system_name;
+    const StringId name = profile_.add_string(readable(symbol));
     function = profile_.add_function({.name = name,
                                       .system_name = name == system_name ? StringId::kEmpty : system_name,
                                       .module = module});

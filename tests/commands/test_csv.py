@@ -27,8 +27,8 @@ def test_only_the_fields_that_the_profile_has():
 
 
 def test_a_row_for_each_stack_after_fold():
-    assert table(SCRIPT, "fold", "then", "to-csv", "--columns", "stack,cycles,instructions") == [
-        ["stack", "cycles", "instructions"], ["main;leaf", "40", "20"]]
+    assert table(SCRIPT, "fold", "then", "to-csv", "--columns", "stack,cycles,samples") == [
+        ["stack", "cycles", "samples:cycles", "samples:instructions"], ["main;leaf", "40", "2", "1"]]
 
 
 def test_event_or_period_make_a_row_for_each_event():
@@ -42,6 +42,13 @@ def test_both_sides_of_a_comparison(tmp_path):
     header, *body = table("", "diff", tmp_path / "old", tmp_path / "new", "then", "to-csv")
     assert header == ["symbol", "stack", "baseline:samples", "samples"]
     assert sorted(body) == [["b", "a;b", "1", "3"], ["fresh", "a;fresh", "0", "4"], ["gone", "a;gone", "2", "0"]]
+
+
+def test_the_sides_of_two_runs_meet_despite_ids_times_and_addresses(tmp_path):
+    (tmp_path / "old").write_text("app 7 1.5: 10 cycles:\n\t1 f (/bin/app)\n\napp 7 2.5: 1 cycles:\n\t2 f (/bin/app)\n")
+    assert table("app 9 8.5: 30 cycles:\n\t3 f (/bin/app)\n", "diff", tmp_path / "old", "then", "to-csv") == [
+        ["comm", "symbol", "dso", "stack", "baseline:samples:cycles", "samples:cycles", "baseline:cycles", "cycles"],
+        ["app", "f", "app", "f", "2", "1", "11", "30"]]
 
 
 @pytest.mark.parametrize("word, delimiter", [("comma", ","), ("semicolon", ";"), ("colon", ":"), ("tab", "\t"),

@@ -79,19 +79,19 @@ def test_damage_is_named(content, message):
 
 def test_a_recording_of_node(tmp_path):
     require("node")
-    run("node", "--cpu-prof", "--cpu-prof-name", "spin.cpuprofile", PROGRAMS / "spin.js", cwd=tmp_path)
+    run("node", "--cpu-prof", "--cpu-prof-name", "spin.cpuprofile", PROGRAMS / "closures.js", cwd=tmp_path)
     recorded = json.loads((tmp_path / "spin.cpuprofile").read_text())
     frames = {entry["id"]: entry["callFrame"] for entry in recorded["nodes"]}
     times = [sum(recorded["timeDeltas"][:n + 1]) for n in range(len(recorded["samples"]))]
     expected, previous = collections.Counter(), 0
     for time, number in sorted(zip(times, recorded["samples"]), key=lambda pair: pair[0]):
-        if frames[number]["url"].endswith("spin.js"):
+        if frames[number]["url"].endswith("closures.js"):
             expected[frames[number]["functionName"], frames[number]["lineNumber"] + 1] += (time - previous) * 1000
         previous = time
     found = collections.Counter()
     table = list(csv.DictReader(io.StringIO(text("to-csv", tmp_path / "spin.cpuprofile"))))
     for row in table:
-        if row["dso"] == "spin.js":
+        if row["dso"] == "closures.js":
             found["" if row["symbol"].startswith("<anonymous") else row["symbol"], int(row["line"])] += int(row["wall"])
     assert found == expected and ("heavy", 3) in found
     assert sum(int(row["wall"]) for row in table) == max(times) * 1000

@@ -3,12 +3,13 @@
 #include "core/io/csv.h"
 
 #include <algorithm>
-#include <deque>
 
 #include "core/analysis/columns.h"
 #include "core/analysis/weight.h"
 #include "core/model/units.h"
 #include "core/pipeline/verb.h"
+#include "writers/csv/sides.h"
+#include "writers/csv/stack_cells.h"
 
 namespace profconv {
 namespace {
@@ -25,58 +26,15 @@ std::string with_side(const Event& event, const std::string& name) {
   return event.is_baseline ? "baseline:" + name : name;
 }
 
+bool is_field(std::string_view name) { return !name.empty() && Column::parse(name).kind != Kind::kOther; }
+
 // A column, and the encoded cells that it has made.
 struct Field {
   std::string heading;
   Column column;
-  std::optional<EventId> event = {};  // For the values of one event.
+  std::optional<EventId> event = {};  // For the values of one event; with kSamples, for its counts.
   IdMap<LocationId, std::optional<std::string>> by_leaf{};
   IdMap<ThreadId, std::optional<std::string>> by_thread{};
-};
-
-// Stacks are the bulk of the text, so they are put together from their locations for each row.
-class StackCells {
- public:
-  StackCells(const Profile& profile, const CsvWriter& csv, bool keeps_addresses)
-      : profile_(profile), csv_(csv), keeps_addresses_(keeps_addresses) {}
-
-  std::string_view of(StackId stack) {
-    path_.clear();
-    for (; profile_.parent(stack) != StackId::kEmpty; stack = profile_.parent(stack)) {
-      path_.push_back(profile_.leaf(stack));
-    }
-    const LocationId root = profile_.leaf(stack);
-    if (path_.empty()) return cell_ = csv_.encode(text_of(root));
-    // A field with a semicolon is quoted, so each piece is cut from between quotes.
-    std::string& first = as_root_[root];
-    if (first.empty()) first = csv_.encode(text_of(root) + ';');
-    cell_.assign(first, 0, first.size() - 2);
-    for (auto location = path_.rbegin(); location != path_.rend(); ++location) {
-      std::string& next = as_callee_[*location];
-      if (next.empty()) next = csv_.encode(';' + text_of(*location));
-      cell_.append(next, 1, next.size() - 2);
-    }
-    return cell_ += '"';
-  }
-
- private:
-  std::string text_of(LocationId location) const {
-    std::string text;
-    for (size_t depth = 0; depth < profile_.frames(location).size(); ++depth) {
-      std::string name = cell_of(profile_, {Kind::kSymbol}, location, depth, keeps_addresses_).text;
-      std::ranges::replace(name, ';', ':');
-      text += depth == 0 ? name : ';' + name;
-    }
-    return text;
-  }
-
-  const Profile& profile_;
-  const CsvWriter& csv_;
-  bool keeps_addresses_;
-  IdMap<LocationId, std::string> as_root_;
-  IdMap<LocationId, std::string> as_callee_;
-  std::vector<LocationId> path_;
-  std::string cell_;
 };
 
 // The header names every event and label, which only the end of the input tells. So rows are held.
@@ -84,32 +42,38 @@ class CsvTable final : public Stage {
  public:
   CsvTable(Output& output, const CsvOptions& options) : csv_(output, options.delimiter), options_(options) {}
 
+  // Whatever tells one sample from the next is needed even where no column shows it.
   Needs needs() const override {
-    Needs needs = {.callers = false, .each_sample = true};
-    if (options_.columns.empty()) {
-needs = needs | Needs{.names = Needs::Names::kAtFinish, .lines = true, .labels = true};
-}
-    for (const Column& column : options_.columns) needs = needs | column.needs(Needs::Names::kAtFinish);
-    needs.addresses |= options_.addresses;
-    return needs;
+    const bool shows_lines = options_.columns.empty() || asks_for({Kind::kFile, Kind::kLine, Kind::kSrcline});
+    return {.names = Needs::Names::kAtFinish,
+            .lines = shows_lines,
+            .addresses = true,
+            .labels = true,
+            .each_sample = true};
   }
   void consume(Batch& batch) override { rows_.insert(rows_.end(), batch.rows.begin(), batch.rows.end()); }
 
   void finish() override {
+    const auto is_baseline = [&](const Sample& row) { return profile().event(row.event).is_baseline; };
+    if (std::ranges::any_of(rows_, is_baseline) &&
+        !asks_for({Kind::kTime, Kind::kCpu, Kind::kFile, Kind::kLine, Kind::kSrcline, Kind::kAddress})) {
+      join_sides(profile(),
+                 {.thread_ids = asks_for({Kind::kPid, Kind::kTid}), .addresses = options_.addresses}, rows_);
+    }
     survey_rows();
+    find_events();
     for (const Column& column : options_.columns.empty() ? usual_columns() : options_.columns)
       add_field(column);
-    if (options_.columns.empty()) add_event_fields([](const Event&) { return true; });
+    if (options_.columns.empty()) {
+      for (const EventId id : events_) add_values(id);
+    }
     for (const Field& field : fields_) csv_.text(field.heading);
     csv_.end_row();
 
-    const bool has_row_per_event = std::ranges::any_of(fields_, [](const Field& field) {
-      return field.column.kind == Kind::kEvent || field.column.kind == Kind::kPeriod;
-    });
     StackCells stacks(profile(), csv_, options_.addresses);
     std::vector<Sample> sample;
     for (const Sample& row : rows_) {
-      if (!sample.empty() && (has_row_per_event || !row.continues(sample.back()))) {
+      if (!sample.empty() && (has_row_per_event_ || !row.continues(sample.back()))) {
         write_sample(sample, stacks);
         sample.clear();
       }
@@ -119,6 +83,10 @@ needs = needs | Needs{.names = Needs::Names::kAtFinish, .lines = true, .labels =
   }
 
  private:
+  bool asks_for(std::initializer_list<Kind> kinds) const {
+    return std::ranges::find_first_of(options_.columns, kinds, {}, &Column::kind) != options_.columns.end();
+  }
+
   // The tables may hold entries that no row uses, so only rows can say what the profile has.
   void survey_rows() {
     IdMap<LabelSetId, bool> has_seen;
@@ -136,10 +104,19 @@ needs = needs | Needs{.names = Needs::Names::kAtFinish, .lines = true, .labels =
       mark(Kind::kFile, frame.file != StringId::kEmpty);
       mark(Kind::kLine, frame.line != 0);
       mark(Kind::kSamples, (row.count != 1 || row.time == kNoTime) && profile().event(row.event).is_sampled);
+      has_rows_[row.event] = true;
       if (std::exchange(has_seen[row.labels], true)) continue;
       for (const Label& label : profile().labels(row.labels)) has_label_[label.key] = true;
     }
     has_values_[Kind::kSymbol] = has_values_[Kind::kStack] = true;
+  }
+
+  void find_events() {
+    for (uint32_t i = 0; i < profile().event_count(); ++i) {
+      const EventId id{i};
+      if (rows_.empty() || has_rows_[id] || has_rows_[twin_event(profile(), id).value_or(id)])
+        events_.push_back(id);
+    }
   }
 
   std::vector<Column> usual_columns() {
@@ -155,51 +132,40 @@ needs = needs | Needs{.names = Needs::Names::kAtFinish, .lines = true, .labels =
   }
 
   bool is_event(std::string_view name) const {
-    for (uint32_t i = 0; i < profile().event_count(); ++i) {
-      if (profile().event(EventId{i}).name == name) return true;
-    }
-    return false;
+    return std::ranges::any_of(events_, [&](EventId id) { return profile().event(id).name == name; });
   }
 
   void add_field(const Column& column) {
     column.check(profile());
     const size_t size = fields_.size();
     if (column.kind == Kind::kOther && has_label_[profile().add_string(column.name)]) {
-      const bool is_hidden =
-          is_event(column.name) || (!column.name.empty() && Column::parse(column.name).kind != Kind::kOther);
+      const bool is_hidden = is_event(column.name) || is_field(column.name);
       fields_.push_back({is_hidden ? "label:" + column.name : column.name, column});
     } else if (column.kind == Kind::kOther || column.kind == Kind::kSamples) {
       const bool is_exact = is_event(column.name);
-      add_event_fields([&](const Event& event) {
-        return is_exact ? event.name == column.name : event_matches(event, column.name);
-      });
+      for (const EventId id : events_) {
+        const Event& event = profile().event(id);
+        if (is_exact ? event.name == column.name : event_matches(event, column.name)) add_values(id);
+      }
     }
-    if (fields_.size() == size) fields_.push_back({column.name, column});
-  }
-
-  template <class Test>
-  void add_event_fields(Test is_wanted) {
-    IdMap<EventId, bool> has_rows;
-    for (const Sample& row : rows_) has_rows[row.event] = true;
-    for (uint32_t i = 0; i < profile().event_count(); ++i) {
-      const EventId id{i};
+    if (fields_.size() > size) return;
+    if (column.kind != Kind::kSamples || events_.size() < 2 || has_row_per_event_) {
+      return fields_.push_back({column.name, column});
+    }
+    for (const EventId id : events_) {
       const Event& event = profile().event(id);
-      const std::optional<EventId> twin = twin_event(profile(), id);
-      if (!is_wanted(event) || !(rows_.empty() || has_rows[id] || (twin && has_rows[*twin]))) continue;
-      std::string heading = event.name;
-      if (is_ambiguous(event, has_rows)) heading += "/" + event.unit;
-      fields_.push_back({with_side(event, heading), {Kind::kOther}, id});
+      fields_.push_back({with_side(event, "samples:" + event.name), column, id});
     }
   }
 
-  // Whether another event or another column goes by the same name.
-  bool is_ambiguous(const Event& event, const IdMap<EventId, bool>& has_rows) const {
-    for (uint32_t i = 0; i < profile().event_count(); ++i) {
-      const Event& other = profile().event(EventId{i});
-      if (has_rows.get(EventId{i}) && other.name == event.name && other.unit != event.unit) return true;
-    }
-    return Column::parse(event.name.empty() ? "samples" : event.name).kind != Kind::kOther &&
-           event.name != "samples";
+  void add_values(EventId id) {
+    const Event& event = profile().event(id);
+    const bool is_ambiguous =
+        (is_field(event.name) && event.name != "samples") || std::ranges::any_of(events_, [&](EventId other) {
+          return profile().event(other).name == event.name && profile().event(other).unit != event.unit;
+        });
+    fields_.push_back(
+        {with_side(event, is_ambiguous ? event.name + "/" + event.unit : event.name), {Kind::kOther}, id});
   }
 
   void write_sample(std::span<const Sample> sample, StackCells& stacks) {
@@ -209,7 +175,9 @@ needs = needs | Needs{.names = Needs::Names::kAtFinish, .lines = true, .labels =
       if (field.event) {
         const auto found = std::ranges::lower_bound(sample, *field.event, {}, &Sample::event);
         const bool is_there = found != sample.end() && found->event == *field.event;
-        csv_.number(exact_value(is_there ? found->value : 0, profile().event(*field.event).decimals));
+        const bool counts = kind == Kind::kSamples;
+        csv_.number(exact_value(is_there ? Weight{*field.event, counts}.of(*found) : 0,
+                                counts ? 0 : profile().event(*field.event).decimals));
       } else if (kind == Kind::kStack) {
         csv_.encoded(stacks.of(row.stack));
       } else if (kind == Kind::kTime || kind == Kind::kCpu || kind == Kind::kSamples ||
@@ -220,8 +188,9 @@ needs = needs | Needs{.names = Needs::Names::kAtFinish, .lines = true, .labels =
       } else if (kind == Kind::kEvent) {
         csv_.text(with_side(profile().event(row.event), profile().event(row.event).name));
       } else {
-        std::optional<std::string>& cell =
-            field.column.is_of_frame() ? field.by_leaf[profile().leaf(row.stack)] : field.by_thread[row.thread];
+        std::optional<std::string>& cell = field.column.is_of_frame()
+                                               ? field.by_leaf[profile().leaf(row.stack)]
+                                               : field.by_thread[row.thread];
         if (!cell) cell = csv_.encode(cell_of(profile(), field.column, row, options_.addresses).text);
         csv_.encoded(*cell);
       }
@@ -238,7 +207,10 @@ needs = needs | Needs{.names = Needs::Names::kAtFinish, .lines = true, .labels =
 
   CsvWriter csv_;
   const CsvOptions& options_;
-  std::deque<Sample> rows_;
+  const bool has_row_per_event_ = asks_for({Kind::kEvent, Kind::kPeriod});
+  std::vector<Sample> rows_;
+  IdMap<EventId, bool> has_rows_;
+  std::vector<EventId> events_;  // Those that get columns.
   IdMap<Kind, bool> has_values_;
   IdMap<StringId, bool> has_label_;
   std::vector<Field> fields_;
@@ -278,7 +250,8 @@ extern const Verb kToCsv = {
     .summary = "Write a CSV table with a row for each sample.",
     .description =
         "The columns are the fields that the profile has, the innermost frame, the stack, each label and "
-        "each event. After fold, a row is a stack; after diff, each event has a baseline column too. With "
+        "each event. After fold, a row is a stack; after diff too, with a baseline column for each event. "
+        "With "
         "event or period among --columns, each event of a sample has a row of its own.",
     .examples =
         "to-csv perf.data -o samples.csv\n"
