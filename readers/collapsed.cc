@@ -57,6 +57,12 @@ bool is_blank_or_comment(std::string_view line) {
   return line.empty() || line.starts_with('#') || line.starts_with("// ");
 }
 
+// "a;b", as opposed to the "a; b" of prose and programs.
+bool has_callers(std::string_view stack) {
+  const size_t semicolon = stack.find(';');
+  return semicolon < stack.size() - 1 && stack[semicolon + 1] != ' ';
+}
+
 size_t shared_prefix(std::string_view a, std::string_view b) {
   constexpr size_t kStep = 16;
   const size_t most = std::min(a.size(), b.size());
@@ -95,7 +101,12 @@ class CollapsedReader {
   };
 
   void read_line(std::string_view line) {
-    if (is_blank_or_comment(line)) return;
+    if (is_blank_or_comment(line)) {
+      // This may be a root frame such as JavaScript's "#method", so it does not go in silence.
+      if (line.starts_with('#') && !line.starts_with("# ") && has_callers(line) && take_count(line))
+        strays_.add(lines_.number());
+      return;
+    }
     const std::optional<Count> count = take_count(line);
     if (!count) return strays_.add(lines_.number());
     if (count->is_too_large) lines_.fail("the count does not fit 63 bits");
@@ -177,12 +188,6 @@ class CollapsedReader {
   std::vector<Row> rows_;
   bool all_have_two_counts_ = true;
 };
-
-// "a;b", as opposed to the "a; b" of prose and programs.
-bool has_callers(std::string_view stack) {
-  const size_t semicolon = stack.find(';');
-  return semicolon < stack.size() - 1 && stack[semicolon + 1] != ' ';
-}
 
 // As opposed to a sentence, a setting or a row of numbers.
 bool could_be_one_frame(std::string_view stack) {

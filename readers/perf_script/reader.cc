@@ -109,6 +109,8 @@ class Reader {
         start_sample(*header++, line.fingerprint);
       } else if (line.kind == Line::Kind::kComment) {
         read_comment(line.text, source_.info());
+        // A header that is commented out, or whose command starts with '#', still ends the sample before it.
+        if (follows_blank_ && parse_header(line.text).value_or(Header{}).time != kNoTime) end_sample();
       } else if (line.kind == Line::Kind::kOtherRecord) {
         read_other_record(line.text);
       } else {

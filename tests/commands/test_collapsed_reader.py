@@ -41,6 +41,11 @@ def test_comments_line_ends_and_negative_counts():
     assert (done.stdout, done.stderr) == (b"a;b 5\na;c -3\n", b"")
 
 
+def test_a_stack_that_looks_commented_out_is_counted():
+    done = profconv("to-collapsed", stdin="a;b 5\n#method;b 3\n")
+    assert done.stdout == b"a;b 5\n" and b"1 stray line" in done.stderr
+
+
 @pytest.mark.parametrize("count, expected", [
     ("31.23", "31.23"), ("6.", "6"), ("2.0", "2"), (".5", "0.5"), ("-0.25", "-0.25"), ("1e+06", "1000000"),
     ("14.2343983248722834234", "14.234398"), ("0.9999999", "1"), ("123456789012.000001", "123456789012.000001"),

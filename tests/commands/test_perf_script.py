@@ -118,10 +118,11 @@ def test_the_last_sample_needs_no_blank_line():
     assert stacks(stdin=HEADER + FRAME.rstrip()) == {"app;leaf": 5}
 
 
-def test_frames_of_a_lost_header_join_no_other_sample():
-    done = profconv("to-collapsed", stdin=f"{FRAME}\n{HEADER}{FRAME}\napp 7 1.0?#\n{FRAME}\n{HEADER}{FRAME}")
+@pytest.mark.parametrize("lost, strays", [("app 7 1.0?#", 3), ("#app 7 1.0: 5 cycles:", 2)])
+def test_frames_of_a_lost_header_join_no_other_sample(lost, strays):
+    done = profconv("to-collapsed", stdin=f"{FRAME}\n{HEADER}{FRAME}\n{lost}\n{FRAME}\n{HEADER}{FRAME}")
     assert done.stdout == b"app;leaf 10\n"
-    assert b"3 stray lines, the first at line 1" in done.stderr
+    assert f"{strays} stray lines, the first at line 1" in done.stderr.decode()
 
 
 def test_other_records_are_no_samples():
