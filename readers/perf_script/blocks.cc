@@ -13,6 +13,17 @@ namespace {
 constexpr size_t kBlockBytes = size_t{512} << 10;
 constexpr size_t kBlocksPerThread = 2;
 
+Line::Kind classify(std::string_view line, std::vector<Header>& headers) {
+  if (line.empty()) return Line::Kind::kBlank;
+  if (trimmed(line).starts_with('#')) return Line::Kind::kComment;
+  if (line.starts_with("PERF_RECORD_") || line.find(": PERF_RECORD_") != std::string_view::npos) {
+    return Line::Kind::kOtherRecord;
+  }
+  const std::optional<Header> header = parse_header(line);
+  if (header) headers.push_back(*header);
+  return header ? Line::Kind::kHeader : Line::Kind::kOther;
+}
+
 }  // namespace
 
 Fingerprint Fingerprint::of(std::string_view text) {
@@ -26,21 +37,11 @@ void Block::scan(std::string_view text) {
   while (!text.empty()) {
     Line& line = lines.emplace_back(Line{Line::Kind::kOther, take_line(text)});
     // Nearly all lines are frames, and perf starts only those with a tab.
-    if (line.text.starts_with('\t')) {
+    if (!line.text.starts_with('\t')) line.kind = classify(line.text, headers);
+    if (line.kind == Line::Kind::kOther) {
       line.fingerprint = Fingerprint::of(line.text);
-    } else if (line.text.empty()) {
-      line.kind = Line::Kind::kBlank;
-    } else if (trimmed(line.text).starts_with('#')) {
-      line.kind = Line::Kind::kComment;
-    } else if (line.text.starts_with("PERF_RECORD_") ||
-               line.text.find(": PERF_RECORD_") != std::string::npos) {
-      line.kind = Line::Kind::kOtherRecord;
-    } else if (const auto header = parse_header(line.text)) {
-      line.kind = Line::Kind::kHeader;
-      if (!header->frame.empty()) line.fingerprint = Fingerprint::of(header->frame);
-      headers.push_back(*header);
-    } else {
-      line.fingerprint = Fingerprint::of(line.text);
+    } else if (line.kind == Line::Kind::kHeader) {
+      line.fingerprint = Fingerprint::of(headers.back().frame);
     }
   }
 }
