@@ -189,7 +189,8 @@ def as_the_scripts_shorten(counts, keeps_rust_escapes):
         frames = []
         for frame in stack.replace("_[i]", "").split(";"):
             name, mark = re.fullmatch(r"(.*?)(_\[[kj]\])?", frame).groups("")
-            name = re.sub(r"\(anonymous namespace\)", "", name).split("(")[0]
+            name = re.sub(r"\(anonymous namespace\)|(?<=::)_(?=[<{])", "", name)
+            name = name if keeps_rust_escapes else name.split("(")[0]
             name = re.sub(r"^L(?=.*/)|[\"']", "", name)
             name = re.sub(r"^\[(\[.*\])\]$", r"\1", name)
             name = re.sub(r"\$\w+?\$|::h[0-9a-f]{16}$|[\W_]", "", name) if keeps_rust_escapes else name
