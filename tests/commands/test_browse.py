@@ -123,7 +123,7 @@ def test_report_tui_keeps_its_options(session):
 
 def test_names_stay_inert(session):
     screen = session.start(HOSTILE)
-    for name in "\\x1b]0", "\\x1b[2Jwiped", "caf\\xe9", "back\\x08\\x08space", "</script>\"'\\", "\\xc2\\x9b31m", "%s%n{}":
+    for name in "\\x1b]0", "\\x1b[2Jwiped", "caf\\xe9", "k\\x08\\x08s", "</script>\"'\\", "\\xc2\\x9b31m", "%s%n{}":
         assert name in screen
 
 

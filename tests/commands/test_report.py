@@ -86,8 +86,11 @@ def test_order_and_cuts(options, expected):
 
 
 def test_top_sums_the_rows_shown():
-    assert [row["sum_percent"] for row in rows("top", "--limit", "2", stdin="a 5\nb 3\nc 2\n")] == ["50.0000", "80.0000"]
-    assert "accounting for 8, 80.00% of 10 total" in text("report", "top", "--limit", "2", stdin="a 5\nb 3\nc 2\n")
+    given = {"stdin": "a 500\nb 300\nc 196\nsmall 4\n"}
+    assert [row["sum_percent"] for row in rows("top", **given)] == ["50.0000", "80.0000", "99.6000", "100.0000"]
+    assert "accounting for 800, 80.00% of 1,000 total" in text("report", "top", "--limit", "2", **given)
+    assert "small" not in text("report", "top", **given)
+    assert "small" in text("report", "top", "--percent-limit", "0", **given)
 
 
 def test_grouping():
@@ -107,7 +110,8 @@ def test_grouping():
 def test_events_and_weights():
     assert costs(rows("--event", "instructions", stdin=MIXED), "self") == {"work": 900, "adler": 70}
     assert costs(rows("--show-as", "samples", stdin=MIXED), "self") == {"work": 1, "inflate": 3, "crc": 1}
-    assert [(row["symbol"], row["cycles"], row["instructions"], row["ipc"]) for row in rows("hw-events", stdin=MIXED)] == [
+    table = rows("hw-events", stdin=MIXED)
+    assert [(row["symbol"], row["cycles"], row["instructions"], row["ipc"]) for row in table] == [
         ("work", "600", "900", "1.5000"), ("inflate", "350", "0", "0.0000"), ("crc", "50", "0", "0.0000"),
         ("adler", "0", "70", "")]
     dump = {row["symbol"]: row for row in rows("sfdump", stdin=MIXED)}
@@ -140,7 +144,8 @@ def test_comparison(tmp_path):
     (tmp_path / "old").write_text("main;same 50\nmain;gone 30\nmain;slower 20\n")
     (tmp_path / "new").write_text("main;same 50\nmain;slower 60\nmain;added 5\n")
     table = rows("--baseline", "old", "--compare", "new", "--no-children", cwd=tmp_path)
-    assert [(r["symbol"], r["baseline_self"], r["self"], r["self_change"], r["self_change_percent"]) for r in table] == [
+    columns = "symbol", "baseline_self", "self", "self_change", "self_change_percent"
+    assert [tuple(row[column] for column in columns) for row in table] == [
         ("slower", "20", "60", "40", "40.0000"), ("gone", "30", "0", "-30", "-30.0000"),
         ("added", "0", "5", "5", "5.0000"), ("same", "50", "50", "0", "0.0000")]
     for name in "hotspots", "top", "top-down", "callstacks", "gprof-cc", "summary", "hw-events", "perf-detail":
@@ -186,12 +191,13 @@ def test_a_report_says_how_to_record_what_it_lacks(name, event):
 
 
 @pytest.mark.parametrize("options, hint", [
-    ("hotspot x.data", "top-down"), ("--sort nonsense", "comm"), ("--sort time", "srcline"), ("--sort-asc x", "children"),
-    ("--compare x", "--baseline"), ("summary --sort comm", "summary"), ("--limit -1", "from 0"), ("--event x", "samples"),
+    ("hotspot x.data", "top-down"), ("--sort nonsense", "comm"), ("--sort time", "srcline"),
+    ("--compare x", "--baseline"), ("summary --sort comm", "summary"), ("--limit -1", "from 0"),
     ("--format xml", "csv"), ("--csv-delimiter ab", "semicolon"), ("--function a", "--focus"),
+    ("--sort cycles", "--event"), ("--tui top", "hotspots"), ("--sort-asc x", "children"), ("--event x", "cycles"),
 ])
 def test_bad_usage_names_the_choices(options, hint):
-    assert hint in profconv("report", *options.split(), stdin=SMALL, status=2).stderr.decode()
+    assert hint in profconv("report", *options.split(), stdin=MIXED, status=2).stderr.decode()
 
 
 def test_recursion_ten_thousand_deep():

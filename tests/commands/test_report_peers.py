@@ -76,7 +76,8 @@ def test_callgrind_costs_and_calls_equal_callgrind_annotate(folder):
     run("valgrind", "--tool=callgrind", f"--callgrind-out-file={path}", "ls", "-l", folder)
     output = run("callgrind_annotate", "--threshold=100", "--tree=caller", "--auto=no", "--show-percs=no", path)
     self_costs, calls, callers = Counter(), Counter(), 0
-    for cost, kind, name in re.findall(r"^ *([\d,]+|\.) +([<*]) +[^:\n]*:(.*?)(?: \[.*\])?$", output.stdout.decode(), re.M):
+    pattern = r"^ *([\d,]+|\.) +([<*]) +[^:\n]*:(.*?)(?: \[.*\])?$"
+    for cost, kind, name in re.findall(pattern, output.stdout.decode(), re.M):
         if kind == "<":
             callers += int(re.search(r"\(([\d,]+)x\)$", name)[1].replace(",", ""))
         else:
@@ -107,7 +108,8 @@ def test_half_a_second_of_sleep(sleeping):
 
 def test_idle_time_equals_that_in_perf_script(idle):
     script = run("perf", "script", "-i", idle, "--ns", "-F", "time,trace").stdout.decode()
-    changes = [(int(s + ns), state, cpu) for s, ns, state, cpu in re.findall(r"(\d+)\.(\d+): +state=(\d+) cpu_id=(\d+)", script)]
+    changes = [(int(time.replace(".", "")), state, cpu)
+               for time, state, cpu in re.findall(r"([\d.]+): +state=(\d+) cpu_id=(\d+)", script)]
     if all(state == "4294967295" for _, state, _ in changes):
         pytest.skip("no CPU was idle")
     expected, until = Counter(), {}

@@ -31,7 +31,8 @@ class Browser {
       pane_.draw(terminal, outline_->table(), selected_name(), prompt());
       const Key key = terminal.read_key();
       if (key.kind == Key::Kind::kHangUp || (key.text == "q" && !is_typing_)) return;
-      if (key.kind == Key::Kind::kOther || (is_typing_ && type(key)) || pane_.scroll(key, outline_->table())) continue;
+      if (key.kind == Key::Kind::kOther || (is_typing_ && type(key)) || pane_.scroll(key, outline_->table()))
+        continue;
       if (!change_view(key, terminal) && has_selection()) act_on_selection(key);
     }
   }
@@ -45,12 +46,14 @@ class Browser {
   }
 
   std::string prompt() const {
-    return is_typing_ ? "Search: " + search_ : "? keys  Enter expand  / search  s sort  e event  d module  t thread  q quit";
+    return is_typing_ ? "Search: " + search_
+                      : "? keys  Enter expand  / search  s sort  e event  d module  t thread  q quit";
   }
 
   void measure() {
-    outline_.emplace(costs_, report::Scale(context_.profile, choice_, costs_.rows(), thread_, costs_.shape() == nullptr),
-                     context_.shows_amounts());
+    outline_.emplace(
+        costs_, report::Scale(context_.profile, choice_, costs_.rows(), thread_, costs_.shape() == nullptr),
+        context_.shows_amounts());
     list();
   }
 
@@ -86,13 +89,16 @@ class Browser {
       search_.clear();
       list();
     } else if (key.text == "s") {
-      order_ = order_ == Order::kChildren ? Order::kSelf : order_ == Order::kSelf ? Order::kName : Order::kChildren;
+      order_ = order_ == Order::kChildren ? Order::kSelf
+               : order_ == Order::kSelf   ? Order::kName
+                                          : Order::kChildren;
       list();
     } else if (key.text == "e") {
       next_event();
     } else if (key.text == "t") {
       const std::optional<ThreadId> before = thread_;
-      thread_ = thread_ ? std::nullopt : choose_thread(terminal, context_.profile, costs_, outline_->table().scale());
+      thread_ = thread_ ? std::nullopt
+                        : choose_thread(terminal, context_.profile, costs_, outline_->table().scale());
       if (thread_ != before) measure();
     } else if (key.kind == Key::Kind::kEscape) {
       zoom_out();

@@ -37,13 +37,16 @@ std::optional<ThreadId> choose_thread(Terminal& terminal, const Profile& profile
                                       const report::Scale& scale) {
   std::vector<report::Cost> by_thread(profile.thread_count());
   for (const Sample& row : costs.rows()) {
-    if (costs.shape() != nullptr || !report::is_edge(profile, row)) by_thread[raw(row.thread)] += scale.of(row);
+    if (costs.shape() != nullptr || !report::is_edge(profile, row))
+      by_thread[raw(row.thread)] += scale.of(row);
   }
   report::Table table;
   table.header = {scale.describe(), "Zoom into a thread"};
-  table.fields = {Field::share("", "Self%", [&](uint32_t row) { return percent(by_thread[row].now, scale.total.now); }),
-                  Field::amount("", "Self", [&](uint32_t row) { return by_thread[row].now; }, scale.unit),
-                  Field::text("", "Thread", [&](uint32_t row) { return thread_name(profile, ThreadId{row}); })};
+  table.fields = {
+      Field::share("", "Self%", [&](uint32_t row) { return percent(by_thread[row].now, scale.total.now); }),
+      Field::amount(
+          "", "Self", [&](uint32_t row) { return by_thread[row].now; }, scale.unit),
+      Field::text("", "Thread", [&](uint32_t row) { return thread_name(profile, ThreadId{row}); })};
   for (uint32_t row = 0; row < by_thread.size(); ++row) {
     if (!by_thread[row].is_zero()) table.rows.push_back(row);
   }

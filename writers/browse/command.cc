@@ -17,7 +17,9 @@ class BrowseCommand final : public Command {
     settings_.columns = report::parse_grouping(grouping_.empty() ? browser_->grouping : grouping_);
   }
 
-  void build(Chain& chain) override { chain.stages.push_back(make_report_stage(*browser_, settings_, chain.output)); }
+  void build(Chain& chain) override {
+    chain.stages.push_back(make_report_stage(*browser_, settings_, chain.output));
+  }
 
  private:
   const report::Report* browser_ = nullptr;

@@ -31,9 +31,13 @@ Outline::Outline(report::Costs& costs, const report::Scale& scale, bool shows_am
   table_.add_group_fields();
   for (report::Field& field : table_.fields) {
     const bool is_number = field.kind == report::Field::Kind::kNumber;
+    // It is all that a comparison shows of Self.
+    if (field.name == "self_change_percent") field.is_expendable = false;
     field.least_width = !is_number ? kTextWidth : field.title.ends_with('%') ? kShareWidth : kAmountWidth;
   }
-  table_.guide = [this](uint32_t row) { return table_.lines[row].guide.empty() ? "+ " : table_.lines[row].guide; };
+  table_.guide = [this](uint32_t row) {
+    return table_.lines[row].guide.empty() ? "+ " : table_.lines[row].guide;
+  };
 }
 
 std::optional<size_t> Outline::find(uint32_t group) const {
@@ -52,8 +56,9 @@ void Outline::list(Order order, const std::string& search, std::optional<std::st
     table_.rows.resize(function_count_);
     std::iota(table_.rows.begin(), table_.rows.end(), 0);
     if (order == Order::kName) {
-      std::sort(table_.rows.begin(), table_.rows.end(),
-                [&](uint32_t a, uint32_t b) { return groups.compare(table_.lines[a].group, table_.lines[b].group) < 0; });
+      std::sort(table_.rows.begin(), table_.rows.end(), [&](uint32_t a, uint32_t b) {
+        return groups.compare(table_.lines[a].group, table_.lines[b].group) < 0;
+      });
     } else {
       table_.rank(order == Order::kSelf ? report::kSelf : report::kChildren);
     }
@@ -63,11 +68,13 @@ void Outline::list(Order order, const std::string& search, std::optional<std::st
   std::erase_if(table_.rows, [&](uint32_t row) {
     const uint32_t group = table_.lines[row].group;
     if (dso && groups.dso(group) != *dso) return true;
-    return !search.empty() && strcasestr(groups.cell(group, groups.columns().size() - 1).text.c_str(), search.c_str()) == nullptr;
+    return !search.empty() && strcasestr(groups.cell(group, groups.columns().size() - 1).text.c_str(),
+                                         search.c_str()) == nullptr;
   });
 }
 
-void Outline::append_steps(const report::Branch& from, Direction direction, uint32_t depth, std::vector<uint32_t>& rows) {
+void Outline::append_steps(const report::Branch& from, Direction direction, uint32_t depth,
+                           std::vector<uint32_t>& rows) {
   const auto append = [&](report::Branch branch, report::Line line) {
     line.group = branch.group;
     line.depth = depth;
@@ -77,7 +84,8 @@ void Outline::append_steps(const report::Branch& from, Direction direction, uint
     paths_.push_back({std::move(branch), direction});
   };
   if (calls_) {
-    for (const report::Calls::Call& call : calls_->of(from.group, direction)) append({call.group, call.cost}, {.calls = call.count});
+    for (const report::Calls::Call& call : calls_->of(from.group, direction))
+      append({call.group, call.cost}, {.calls = call.count});
     return;
   }
   for (report::Branch& branch : branches_->step(from, direction)) {
@@ -107,7 +115,8 @@ void Outline::open(size_t position) {
   if (row < function_count_) {
     const uint32_t group = group_at(position);
     const report::Branch start =
-        calls_ ? report::Branch{group} : branches_->start({&group, 1}, report::Branches::Start::kChildren).front();
+        calls_ ? report::Branch{group}
+               : branches_->start({&group, 1}, report::Branches::Start::kChildren).front();
     append_steps(start, Direction::kCallers, 1, added);
     append_steps(start, Direction::kCallees, 1, added);
   } else if (const Path path = paths_[row - function_count_]; !path.branch.places.empty()) {

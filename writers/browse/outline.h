@@ -40,7 +40,8 @@ class Outline {
     return position < table_.rows.size() ? table_.lines[table_.rows[position]].depth : 0;
   }
   void mark(size_t position);
-  void append_steps(const report::Branch& from, report::Direction direction, uint32_t depth, std::vector<uint32_t>& rows);
+  void append_steps(const report::Branch& from, report::Direction direction, uint32_t depth,
+                    std::vector<uint32_t>& rows);
 
   report::Costs& costs_;
   report::CostTable table_;

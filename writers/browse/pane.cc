@@ -32,7 +32,8 @@ bool Pane::scroll(const Key& key, const report::Table& table) {
   return true;
 }
 
-void Pane::draw(Terminal& terminal, const report::Table& table, std::string_view detail, std::string_view prompt) {
+void Pane::draw(Terminal& terminal, const report::Table& table, std::string_view detail,
+                std::string_view prompt) {
   constexpr size_t kBottomLines = 2;
   const size_t first_line = table.header.size() + 1;
   page_ = std::max(terminal.height(), first_line + kBottomLines + 1) - first_line - kBottomLines;
@@ -49,7 +50,9 @@ void Pane::draw(Terminal& terminal, const report::Table& table, std::string_view
   }
   const auto rows = std::span(table.rows).subspan(top_, std::min(page_, table.rows.size() - top_));
   const report::Layout layout(table, rows, terminal.width());
-  const report::Layout::Painter painter = [&](std::string_view text, Tone tone) { terminal.paint(text, tone); };
+  const report::Layout::Painter painter = [&](std::string_view text, Tone tone) {
+    terminal.paint(text, tone);
+  };
   terminal.start_line(first_line - 1);
   layout.paint_titles(painter);
   for (size_t i = 0; i < rows.size(); ++i) {

@@ -36,7 +36,8 @@ struct {
 } before;
 
 void on_fatal_signal(int number) {
-  [[maybe_unused]] const ssize_t written = write(before.device, before.sequence.data(), before.sequence.size());
+  [[maybe_unused]] const ssize_t written =
+      write(before.device, before.sequence.data(), before.sequence.size());
   tcsetattr(before.device, TCSANOW, &before.modes);
   sigaction(number, &before.handlers[number], nullptr);
   raise(number);

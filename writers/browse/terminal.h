@@ -12,7 +12,22 @@ struct screen;
 namespace profconv::browse {
 
 struct Key {
-  enum class Kind { kText, kUp, kDown, kLeft, kRight, kPageUp, kPageDown, kHome, kEnd, kEnter, kErase, kEscape, kOther, kHangUp };
+  enum class Kind {
+    kText,
+    kUp,
+    kDown,
+    kLeft,
+    kRight,
+    kPageUp,
+    kPageDown,
+    kHome,
+    kEnd,
+    kEnter,
+    kErase,
+    kEscape,
+    kOther,
+    kHangUp
+  };
 
   Kind kind;
   std::string text = {};  // One character, in UTF-8.

@@ -23,7 +23,11 @@ void add_place(Branch& branch, uint32_t node, const Cost& cost) {
 }  // namespace
 
 Branches::Branches(const Costs& costs, const Scale& scale)
-    : rows_(costs.rows()), scale_(scale), groups_(costs.groups()), shape_(*costs.shape()), slots_(groups_.size(), kNoSlot) {
+    : rows_(costs.rows()),
+      scale_(scale),
+      groups_(costs.groups()),
+      shape_(*costs.shape()),
+      slots_(groups_.size(), kNoSlot) {
   now_ = shape_.tree.total_costs(costs.self_by_node(scale, scale.weight));
   if (scale.baseline) base_ = shape_.tree.total_costs(costs.self_by_node(scale, *scale.baseline));
 }
@@ -37,7 +41,8 @@ Cost Branches::self(uint32_t node) const {
 bool Branches::leads_further(const Branch& from, Direction direction) const {
   return std::ranges::any_of(from.places, [&](const Branch::Place& place) {
     if (direction == Direction::kCallers) return !is_root(shape_.tree.parent(place.node));
-    return std::ranges::any_of(shape_.tree.children(place.node), [&](uint32_t node) { return !total(node).is_zero(); });
+    return std::ranges::any_of(shape_.tree.children(place.node),
+                               [&](uint32_t node) { return !total(node).is_zero(); });
   });
 }
 
@@ -54,7 +59,8 @@ std::vector<Branch> Branches::start(std::span<const uint32_t> groups, Start star
   };
   if (start == Start::kSelf) {
     for (size_t row = 0; row < rows_.size(); ++row) {
-      if (const uint32_t node = shape_.tree.node_of_row(row); is_wanted(node)) add(node, scale_.of(rows_[row]));
+      if (const uint32_t node = shape_.tree.node_of_row(row); is_wanted(node))
+        add(node, scale_.of(rows_[row]));
     }
   } else {
     for (uint32_t node = 1; node < shape_.tree.size(); ++node) {

@@ -17,9 +17,14 @@ constexpr size_t kWidestGuide = 64;
 // right below its parent.
 class TreeLines {
  public:
-  TreeLines(const Context& context, const Costs& costs, CostTable& table, Direction direction, const Measure& measure)
-      : table_(table), branches_(costs, table.scale()), direction_(direction), measure_(measure),
-        draws_guides_(!context.printer.is_csv()), least_(draws_guides_ ? kThinnestBranch : 0) {
+  TreeLines(const Context& context, const Costs& costs, CostTable& table, Direction direction,
+            const Measure& measure)
+      : table_(table),
+        branches_(costs, table.scale()),
+        direction_(direction),
+        measure_(measure),
+        draws_guides_(!context.printer.is_csv()),
+        least_(draws_guides_ ? kThinnestBranch : 0) {
     if (context.settings.percent_limit != Settings::kUnset) least_ = context.settings.percent_limit;
     if (context.settings.chain_limit != Settings::kUnset) least_ = context.settings.chain_limit;
     table.fields.insert(table.fields.begin(), table.depth_field());
@@ -56,7 +61,8 @@ class TreeLines {
 
   void plan(const Branch& parent, uint32_t depth, std::string margin) {
     std::vector<Branch> next = branches_.step(parent, direction_);
-    has_cut_ |= std::erase_if(next, [&](const Branch& b) { return table_.scale().share(b.cost) < least_; }) != 0;
+    has_cut_ |=
+        std::erase_if(next, [&](const Branch& b) { return table_.scale().share(b.cost) < least_; }) != 0;
     if (margin.size() >= kWidestGuide) margin.replace(0, kWidestGuide / 2, "~ ");
     const bool is_fork = draws_guides_ && next.size() > 1;
     for (size_t i = next.size(); i-- > 0;) {
@@ -100,7 +106,8 @@ void add_chains(const Context& context, const Costs& costs, CostTable& table, co
     starts_block[heads[i]] = has_chains || follows_chains;
   }
   tree.add_footer();
-  table.heading = [starts_block, other = std::move(table.heading)](uint32_t row) -> std::optional<std::string> {
+  table.heading = [starts_block,
+                   other = std::move(table.heading)](uint32_t row) -> std::optional<std::string> {
     if (other && other(row)) return other(row);
     return row < starts_block.size() && starts_block[row] ? std::optional("") : std::nullopt;
   };
@@ -148,16 +155,20 @@ void write_callers_and_callees(Context& context) {
   };
   std::vector<Role> roles(table.lines.size(), {"function", 0});
   const size_t last_column = costs.groups().columns().size() - 1;
-  table.fields = {Field::text("function", "", [&](uint32_t row) {
+  table.fields = {
+      Field::text("function", "",
+                  [&](uint32_t row) {
                     return costs.groups().cell(table.lines[roles[row].head].group, last_column).text;
                   }),
-                  Field::text("role", "", [&](uint32_t row) { return std::string(roles[row].name); })};
+      Field::text("role", "", [&](uint32_t row) { return std::string(roles[row].name); })};
   for (Field& field : table.fields) field.order = nullptr;
   table.add_measure_fields(kChildren, true);
   table.add_measure_fields(kSelf, false);
   if (context.is_graph) table.fields.push_back(table.calls_field());
   table.add_group_fields();
-  table.fields.back().tone = [&](uint32_t row) { return roles[row].head == row ? Tone::kBold : Tone::kPlain; };
+  table.fields.back().tone = [&](uint32_t row) {
+    return roles[row].head == row ? Tone::kBold : Tone::kPlain;
+  };
   table.guide = [&](uint32_t row) { return roles[row].head == row ? "" : "    "; };
   table.heading = [&](uint32_t row) { return roles[row].starts_block ? std::optional("") : std::nullopt; };
   table.header.emplace_back("Callers stand above each function, and callees below it.");

@@ -48,7 +48,8 @@ class ReportCommand final : public Command {
     declare_output(options);
     options.text("--baseline", "PATH", baseline_, "Compare with this profile, largest change first.");
     options.text("--compare", "PATH", compared_, "The profile to compare with the baseline.");
-    options.choice("--inline-mode", hides_inlines_, {{"on", false}, {"off", true}}, "off is the same as --no-inline.");
+    options.choice("--inline-mode", hides_inlines_, {{"on", false}, {"off", true}},
+                   "off is the same as --no-inline.");
   }
 
   void prepare(Request& request) override {
@@ -68,13 +69,16 @@ class ReportCommand final : public Command {
     } else if (!compared_.empty()) {
       throw Error::usage("--compare needs a --baseline");
     }
-    if (format_ == Format::kCsv || (format_ == Format::kUnset && (!delimiter_.empty() || request.output.ends_with(".csv")))) {
+    if (format_ == Format::kCsv ||
+        (format_ == Format::kUnset && (!delimiter_.empty() || request.output.ends_with(".csv")))) {
       settings_.csv_delimiter = parse_csv_delimiter(delimiter_.empty() ? "," : delimiter_);
     }
     fit_settings_to_report();
   }
 
-  void build(Chain& chain) override { chain.stages.push_back(make_report_stage(*report_, settings_, chain.output)); }
+  void build(Chain& chain) override {
+    chain.stages.push_back(make_report_stage(*report_, settings_, chain.output));
+  }
 
  private:
   enum class Format { kUnset, kText, kCsv };
@@ -89,8 +93,12 @@ class ReportCommand final : public Command {
     children("--children,--cum", true, "Sort by Children, the cost with all that a function calls.");
     children("--no-children", false, "Leave Children out.");
     options.flag("-n,--show-nr-samples", settings_.shows_samples, "Add a column with the number of samples.");
-    options.flag("-g,--call-graph", settings_.shows_chains, "Show the callers under each row; with --children, the callees.");
-    options.add({"--function,--source-object", "NAME", "The functions that source lists; may be a glob.", {},
+    options.flag("-g,--call-graph", settings_.shows_chains,
+                 "Show the callers under each row; with --children, the callees.");
+    options.add({"--function,--source-object",
+                 "NAME",
+                 "The functions that source lists; may be a glob.",
+                 {},
                  [this](const std::string& name) {
                    constexpr std::string_view kPrefix = "function=";
                    settings_.function = name.substr(name.starts_with(kPrefix) ? kPrefix.size() : 0);
@@ -100,13 +108,16 @@ class ReportCommand final : public Command {
   void declare_rows(Options& options) {
     const auto order = [&](const char* name, bool is_descending, const char* help) {
       options.add({name, "COLUMNS", help, {}, [this, is_descending](const std::string& list) {
-                     for (const std::string& field : split_list(list)) settings_.sort_keys.push_back({field, is_descending});
+                     for (const std::string& field : split_list(list))
+                       settings_.sort_keys.push_back({field, is_descending});
                    }});
     };
     order("--sort-asc", false, "Sort by these columns, named as in CSV, smallest first.");
     order("--sort-desc", true, "Sort by these columns, largest first.");
-    options.integer("--limit", "N", settings_.row_limit, "Show N rows; 0 shows all. A terminal gets a screenful.");
-    options.number("--percent-limit", "PERCENT", settings_.percent_limit, "Leave out rows and branches below this share.");
+    options.integer("--limit", "N", settings_.row_limit,
+                    "Show N rows; 0 shows all. A terminal gets a screenful.");
+    options.number("--percent-limit", "PERCENT", settings_.percent_limit,
+                   "Leave out rows and branches below this share.");
     options.number("--cumulative-threshold-percent", "PERCENT", settings_.cumulative_limit,
                    "Stop once the rows' Self adds up to this share.");
   }
@@ -125,7 +136,9 @@ class ReportCommand final : public Command {
 
   void take_operands(std::vector<std::string>& operands) {
     if (settings_.shows_chains) {
-      std::erase_if(operands, [&](const std::string& word) { return !is_file(word) && apply_chain_style(word, settings_); });
+      std::erase_if(operands, [&](const std::string& word) {
+        return !is_file(word) && apply_chain_style(word, settings_);
+      });
     }
     // -i may have put an input before the name.
     const auto name = std::ranges::find_if(operands, [&](const std::string& word) {
@@ -138,20 +151,25 @@ class ReportCommand final : public Command {
                operands.front().find_first_of("./") == std::string::npos) {
       std::string names;
       for (const Report& report : all_reports()) names.append(names.empty() ? "" : ", ").append(report.name);
-      throw Error::usage(fmt::format("'{}' is neither a file nor a report; the reports are {}", operands.front(), names));
+      throw Error::usage(
+          fmt::format("'{}' is neither a file nor a report; the reports are {}", operands.front(), names));
     }
   }
 
   void fit_settings_to_report() {
     const auto refuse_if = [&](bool is_misplaced, std::string_view option) {
-      if (is_misplaced) throw Error::usage(fmt::format("the report {} does not take {}", report_->name, option));
+      if (is_misplaced)
+        throw Error::usage(fmt::format("the report {} does not take {}", report_->name, option));
     };
     refuse_if(!grouping_.empty() && report_->grouping.empty(), "--sort or --group-by");
     refuse_if(!settings_.sort_keys.empty() && !report_->is_sortable, "--sort-asc or --sort-desc");
-    refuse_if(!settings_.function.empty() && !report_->needs_lines, "--function; --symbols and --focus filter any report");
+    refuse_if(!settings_.function.empty() && !report_->needs_lines,
+              "--function; --symbols and --focus filter any report");
     refuse_if(settings_.shows_chains && report_->basis != Report::Basis::kFunctions, "-g");
-    refuse_if(settings_.chain_direction == Direction::kCallees && !settings_.shows_children, "-g caller with --no-children");
-    if (!report_->grouping.empty()) settings_.columns = parse_grouping(grouping_.empty() ? report_->grouping : grouping_);
+    refuse_if(settings_.chain_direction == Direction::kCallees && !settings_.shows_children,
+              "-g caller with --no-children");
+    if (!report_->grouping.empty())
+      settings_.columns = parse_grouping(grouping_.empty() ? report_->grouping : grouping_);
     if (settings_.weight.event.empty()) settings_.weight.event = report_->event;
   }
 
@@ -175,7 +193,8 @@ extern const Verb kReport = {
     .kind = Verb::Kind::kView,
     .summary = "Print where the cost is, as text or CSV.",
     .description =
-        "NAME is hotspots (the default: Self and Children per function), top (pprof's columns), top-down (the "
+        "NAME is hotspots (the default: Self and Children per function), top (pprof's columns), top-down "
+        "(the "
         "call tree), callstacks (the stacks under each hot function), gprof-cc (callers and callees), source "
         "(cost per line), summary, hw-events (a column per event), sfdump (samples beside counts), perf (per "
         "module), perf-detail (per function within its module), wait-time (time off the CPU), sleep-analysis "

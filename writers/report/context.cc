@@ -13,14 +13,16 @@ Scale Context::choose_scale(bool keeps_others) {
   const WeightOptions::Choice choice = options.choose(profile, rows, keeps_others ? nullptr : &diagnostics);
   if (!keeps_others) {
     const EventId compared = choice.baseline.value_or(choice.weight).event;
-    std::erase_if(rows, [&](const Sample& row) { return row.event != choice.weight.event && row.event != compared; });
+    std::erase_if(
+        rows, [&](const Sample& row) { return row.event != choice.weight.event && row.event != compared; });
   }
   return {profile, choice, rows, std::nullopt, is_graph};
 }
 
 Costs Context::take_costs() { return {profile, std::move(rows), is_graph, settings.columns, reach}; }
 
-void Context::select(CostTable& table, const Measure& measure, size_t terminal_rows, double default_percent) const {
+void Context::select(CostTable& table, const Measure& measure, size_t terminal_rows,
+                     double default_percent) const {
   table.rank(measure);
   if (settings.percent_limit != Settings::kUnset) {
     table.cut_below(measure, settings.percent_limit);
@@ -33,7 +35,8 @@ void Context::select(CostTable& table, const Measure& measure, size_t terminal_r
 
 void Context::sort_and_limit(Table& table, size_t terminal_rows) const {
   table.sort(settings.sort_keys);
-  const bool is_cut = settings.percent_limit != Settings::kUnset || settings.cumulative_limit != Settings::kUnset;
+  const bool is_cut =
+      settings.percent_limit != Settings::kUnset || settings.cumulative_limit != Settings::kUnset;
   if (settings.row_limit != Settings::kUnset) {
     table.limit(settings.row_limit);
   } else if (printer.height() != 0 && !is_cut) {

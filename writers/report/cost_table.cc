@@ -61,11 +61,15 @@ uint32_t CostTable::add(Line line) {
 void CostTable::add_all(const Sums& sums) {
   for (uint32_t group = 0; group < groups_.size(); ++group) {
     if (sums.self(group).is_zero() && sums.children(group).is_zero()) continue;
-    add({.group = group, .self = sums.self(group), .children = sums.children(group), .calls = sums.now.node(group).calls});
+    add({.group = group,
+         .self = sums.self(group),
+         .children = sums.children(group),
+         .calls = sums.now.node(group).calls});
   }
 }
 
-Field CostTable::side_amount(const Measure& measure, std::string name, std::string title, int64_t Cost::*side) const {
+Field CostTable::side_amount(const Measure& measure, std::string name, std::string title,
+                             int64_t Cost::*side) const {
   const auto value = [this, measure, side](uint32_t row) -> std::optional<int64_t> {
     if (!(lines[row].*measure.cost)) return std::nullopt;
     return cost(row, measure).*side;
@@ -73,11 +77,13 @@ Field CostTable::side_amount(const Measure& measure, std::string name, std::stri
   return Field::amount(std::move(name), shows_amounts_ ? std::move(title) : "", value, scale_.unit);
 }
 
-Field CostTable::side_share(const Measure& measure, std::string name, std::string title, int64_t Cost::*side) const {
-  return Field::share(std::move(name), std::move(title), [this, measure, side](uint32_t row) -> std::optional<double> {
-    if (!(lines[row].*measure.cost)) return std::nullopt;
-    return percent(cost(row, measure).*side, scale_.total.*side);
-  });
+Field CostTable::side_share(const Measure& measure, std::string name, std::string title,
+                            int64_t Cost::*side) const {
+  return Field::share(std::move(name), std::move(title),
+                      [this, measure, side](uint32_t row) -> std::optional<double> {
+                        if (!(lines[row].*measure.cost)) return std::nullopt;
+                        return percent(cost(row, measure).*side, scale_.total.*side);
+                      });
 }
 
 Field CostTable::amount_field(const Measure& measure) const {
@@ -85,7 +91,8 @@ Field CostTable::amount_field(const Measure& measure) const {
 }
 
 Field CostTable::share_field(const Measure& measure) const {
-  return side_share(measure, fmt::format("{}_percent", measure.name), fmt::format("{}%", measure.title), &Cost::now);
+  return side_share(measure, fmt::format("{}_percent", measure.name), fmt::format("{}%", measure.title),
+                    &Cost::now);
 }
 
 void CostTable::add_measure_fields(const Measure& measure, bool is_main) {
@@ -110,13 +117,17 @@ void CostTable::add_comparison_fields(const Measure& measure, bool is_main) {
   const auto title_if = [](bool is_shown, const std::string& text) { return is_shown ? text : ""; };
   const bool with_shares = is_main && !shows_amounts_;
   fields.push_back(side_amount(measure, "baseline_" + name, title_if(is_main, "Base " + title), &Cost::base));
-  fields.push_back(side_share(measure, "baseline_" + name + "_percent", title_if(with_shares, "Base " + title + "%"), &Cost::base));
+  fields.push_back(side_share(measure, "baseline_" + name + "_percent",
+                              title_if(with_shares, "Base " + title + "%"), &Cost::base));
   fields.push_back(side_amount(measure, name, title_if(is_main, "New " + title), &Cost::now));
-  fields.push_back(side_share(measure, name + "_percent", title_if(with_shares, "New " + title + "%"), &Cost::now));
+  fields.push_back(
+      side_share(measure, name + "_percent", title_if(with_shares, "New " + title + "%"), &Cost::now));
   fields.push_back(Field::change(
-      Field::amount(name + "_change", title_if(is_main && shows_amounts_, "Change"), amount, scale_.unit), change));
+      Field::amount(name + "_change", title_if(is_main && shows_amounts_, "Change"), amount, scale_.unit),
+      change));
   fields.back().is_expendable = true;
-  fields.push_back(Field::change(Field::share(name + "_change_percent", is_main ? "Change%" : title + "+-", share), change));
+  fields.push_back(Field::change(
+      Field::share(name + "_change_percent", is_main ? "Change%" : title + "+-", share), change));
   fields.back().is_expendable = !is_main;
 }
 
@@ -132,13 +143,15 @@ void CostTable::add_group_fields() {
   const std::vector<Column>& columns = groups_.columns();
   for (size_t i = 0; i < columns.size(); ++i) {
     const auto cell = [this, i](uint32_t row) -> const Cell& { return groups_.cell(lines[row].group, i); };
-    const bool says_nothing = columns[i].kind == Column::Kind::kDso && i + 1 < columns.size() && !has_modules(groups_);
-    fields.push_back({.name = columns[i].name,
-                      .title = says_nothing ? "" : title_of(columns[i]),
-                      .kind = columns[i].kind == Column::Kind::kSymbol ? Field::Kind::kName : Field::Kind::kText,
-                      .shown = [this, i](uint32_t row) { return groups_.label(lines[row].group, i); },
-                      .exact = [cell](uint32_t row) { return cell(row).text; },
-                      .order = [cell](uint32_t a, uint32_t b) { return compare_cells(cell(a), cell(b)); }});
+    const bool says_nothing =
+        columns[i].kind == Column::Kind::kDso && i + 1 < columns.size() && !has_modules(groups_);
+    fields.push_back(
+        {.name = columns[i].name,
+         .title = says_nothing ? "" : title_of(columns[i]),
+         .kind = columns[i].kind == Column::Kind::kSymbol ? Field::Kind::kName : Field::Kind::kText,
+         .shown = [this, i](uint32_t row) { return groups_.label(lines[row].group, i); },
+         .exact = [cell](uint32_t row) { return cell(row).text; },
+         .order = [cell](uint32_t a, uint32_t b) { return compare_cells(cell(a), cell(b)); }});
   }
 }
 
@@ -155,7 +168,8 @@ void CostTable::rank(const Measure& measure) {
   entries.reserve(rows.size());
   for (const uint32_t row : rows) {
     const uint32_t group = lines[row].group;
-    entries.push_back({cost(row, measure).rank(), cost(row, other).rank(), groups_.symbol(group), group, row});
+    entries.push_back(
+        {cost(row, measure).rank(), cost(row, other).rank(), groups_.symbol(group), group, row});
   }
   std::sort(entries.begin(), entries.end(), [&](const Entry& a, const Entry& b) {
     if (a.first != b.first) return a.first > b.first;
@@ -168,9 +182,11 @@ void CostTable::rank(const Measure& measure) {
 
 void CostTable::cut_below(const Measure& measure, double least) {
   const int64_t whole = scale_.compares() && scale_.total.base != 0 ? scale_.total.base : scale_.total.now;
-  const size_t dropped =
-      std::erase_if(rows, [&](uint32_t row) { return std::abs(percent(cost(row, measure).rank(), whole)) < least; });
-  if (dropped != 0) footer.push_back(fmt::format("{} below {}% left out; --percent-limit 0 shows all.", human_value(dropped, {}), least));
+  const size_t dropped = std::erase_if(
+      rows, [&](uint32_t row) { return std::abs(percent(cost(row, measure).rank(), whole)) < least; });
+  if (dropped != 0)
+    footer.push_back(
+        fmt::format("{} below {}% left out; --percent-limit 0 shows all.", human_value(dropped, {}), least));
 }
 
 void CostTable::cut_at_sum(double enough) {
@@ -180,7 +196,8 @@ void CostTable::cut_at_sum(double enough) {
   size_t kept = 0;
   while (kept < rows.size() && 100 * sum < enough * whole) sum += cost(rows[kept++], kSelf).rank();
   if (kept == rows.size()) return;
-  footer.push_back(fmt::format("{} after the first {}% left out.", human_value(rows.size() - kept, {}), enough));
+  footer.push_back(
+      fmt::format("{} after the first {}% left out.", human_value(rows.size() - kept, {}), enough));
   rows.resize(kept);
 }
 

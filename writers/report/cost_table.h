@@ -39,7 +39,9 @@ class CostTable : public Table {
 
   const Groups& groups() const { return groups_; }
   const Scale& scale() const { return scale_; }
-  Cost cost(uint32_t row, const Measure& measure) const { return (lines[row].*measure.cost).value_or(Cost{}); }
+  Cost cost(uint32_t row, const Measure& measure) const {
+    return (lines[row].*measure.cost).value_or(Cost{});
+  }
 
   // Appends a row.
   uint32_t add(Line line);

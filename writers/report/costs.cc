@@ -48,7 +48,8 @@ std::string Scale::describe() const {
   return fmt::format("{} in {} sample{}", text, human_value(samples, {}), samples == 1 ? "" : "s");
 }
 
-Costs::Costs(Profile& profile, std::vector<Sample> rows, bool is_graph, std::vector<Column> columns, Reach reach)
+Costs::Costs(Profile& profile, std::vector<Sample> rows, bool is_graph, std::vector<Column> columns,
+             Reach reach)
     : profile_(profile), rows_(std::move(rows)), groups_(profile, std::move(columns)) {
   if (reach == Reach::kLeaves) {
     if (is_graph) std::erase_if(rows_, [&](const Sample& row) { return is_edge(profile, row); });
@@ -81,11 +82,13 @@ std::vector<int64_t> Costs::self_by_node(const Scale& scale, const Weight& weigh
 Sums Costs::sum(const Scale& scale, CallGraph::Edges edges) {
   std::vector<Sample> of_thread;
   if (!shape_ && scale.thread) {
-    std::ranges::copy_if(rows_, std::back_inserter(of_thread), [&](const Sample& row) { return scale.counts(row); });
+    std::ranges::copy_if(rows_, std::back_inserter(of_thread),
+                         [&](const Sample& row) { return scale.counts(row); });
   }
   const auto sum_side = [&](const Weight& weight) {
     if (shape_) return CallGraph::from_costs(*shape_, self_by_node(scale, weight), edges);
-    return CallGraph::from_graph_rows(profile_, scale.thread ? of_thread : rows_, groups_.tree_keys(), weight);
+    return CallGraph::from_graph_rows(profile_, scale.thread ? of_thread : rows_, groups_.tree_keys(),
+                                      weight);
   };
   return {sum_side(scale.weight), scale.baseline ? sum_side(*scale.baseline) : CallGraph{}};
 }

@@ -26,7 +26,9 @@ struct Cost {
 };
 
 // Of a call graph's rows, whether this is a call and not self cost.
-inline bool is_edge(const Profile& profile, const Sample& row) { return profile.parent(row.stack) != StackId::kEmpty; }
+inline bool is_edge(const Profile& profile, const Sample& row) {
+  return profile.parent(row.stack) != StackId::kEmpty;
+}
 
 // What is measured, and what it adds up to.
 struct Scale {

@@ -35,7 +35,8 @@ std::optional<int64_t> number_label(const Profile& profile, const Sample& row, s
 std::vector<Stay> measure_stays(Context& context) {
   const std::string& tracepoint = context.settings.weight.event;
   std::vector<Sample>& rows = context.rows;
-  std::stable_sort(rows.begin(), rows.end(), [](const Sample& a, const Sample& b) { return a.time < b.time; });
+  std::stable_sort(rows.begin(), rows.end(),
+                   [](const Sample& a, const Sample& b) { return a.time < b.time; });
   const int64_t end = rows.back().time;
 
   struct Cpu {
@@ -53,7 +54,8 @@ std::vector<Stay> measure_stays(Context& context) {
     // One CPU can set the frequency of another.
     const int64_t number = number_label(context.profile, row, "cpu_id").value_or(row.cpu);
     if (!state || number == kNoCpu || row.time < 0) {
-      throw Error(fmt::format("the samples of {} lack their time, state or CPU; use the recording itself", tracepoint));
+      throw Error(fmt::format("the samples of {} lack their time, state or CPU; use the recording itself",
+                              tracepoint));
     }
     Cpu& cpu = cpus[number];
     if (cpu.stay == nullptr) {
@@ -83,9 +85,10 @@ void print_stays(const Context& context, const std::vector<Stay>& stays, std::st
   Table table;
   table.header = {std::move(title), "Percentages are shares of the time since the CPU's first event."};
   const auto share = [&](uint32_t row) { return percent(stays[row].time, stays[row].observed); };
-  table.fields = {Field::amount("cpu", "CPU", [&](uint32_t row) { return stays[row].cpu; }), std::move(state),
-                  Field::amount("time", "Time", [&](uint32_t row) { return stays[row].time; }, {.unit = "nanoseconds"}),
-                  Field::share("time_percent", "Time%", share)};
+  table.fields = {
+      Field::amount("cpu", "CPU", [&](uint32_t row) { return stays[row].cpu; }), std::move(state),
+      Field::amount("time", "Time", [&](uint32_t row) { return stays[row].time; }, {.unit = "nanoseconds"}),
+      Field::share("time_percent", "Time%", share)};
   table.fields.back().tone = nullptr;
   table.fields.insert(table.fields.end(), details.begin(), details.end());
   for (uint32_t row = 0; row < stays.size(); ++row) {
@@ -99,16 +102,18 @@ void print_stays(const Context& context, const std::vector<Stay>& stays, std::st
 
 void write_idle_states(Context& context) {
   const std::vector<Stay> stays = measure_stays(context);
-  print_stays(context, stays, "Time in each idle state, from power:cpu_idle",
-              Field::amount("state", "State", [&](uint32_t row) { return stays[row].state; }),
-              {Field::amount("wakeups", "Wake-ups", [&](uint32_t row) { return stays[row].exits; }),
-               Field::amount("average", "Average", [&](uint32_t row) { return stays[row].time / stays[row].entries; },
-                             {.unit = "nanoseconds"})});
+  print_stays(
+      context, stays, "Time in each idle state, from power:cpu_idle",
+      Field::amount("state", "State", [&](uint32_t row) { return stays[row].state; }),
+      {Field::amount("wakeups", "Wake-ups", [&](uint32_t row) { return stays[row].exits; }),
+       Field::amount("average", "Average", [&](uint32_t row) { return stays[row].time / stays[row].entries; },
+                     {.unit = "nanoseconds"})});
 }
 
 void write_frequencies(Context& context) {
   const std::vector<Stay> stays = measure_stays(context);
-  Field frequency = Field::amount("frequency_khz", "Frequency", [&](uint32_t row) { return stays[row].state; });
+  Field frequency =
+      Field::amount("frequency_khz", "Frequency", [&](uint32_t row) { return stays[row].state; });
   frequency.shown = [&](uint32_t row) { return fmt::format("{} MHz", stays[row].state / 1e3); };
   print_stays(context, stays, "Time at each frequency, from power:cpu_frequency", frequency,
               {Field::amount("entries", "Entries", [&](uint32_t row) { return stays[row].entries; })});

@@ -30,7 +30,7 @@ class EventTable {
       const std::string name = name_of(id);
       const Scale scale = scale_of({id, scale_.weight.counts_samples && !with_samples});
       table_.header.push_back((event.is_baseline ? "baseline " : "") + scale.describe());
-      if (with_samples) {
+      if (with_samples && event.is_sampled) {
         table_.fields.push_back(Field::amount(name + "_samples", "Samples", by_row(scale_of({id, true}))));
       }
       const auto amount = by_row(scale);
@@ -40,7 +40,8 @@ class EventTable {
         return percent(*amount(row), scale.total.now);
       }));
     }
-    if (!context_.shows_amounts()) table_.header.emplace_back("Percentages are shares of these totals, after any filter.");
+    if (!context_.shows_amounts())
+      table_.header.emplace_back("Percentages are shares of these totals, after any filter.");
   }
 
   // Returns whether the profile has the two events.
@@ -53,12 +54,13 @@ class EventTable {
     const auto cycles = find({"cycles", "cpu-cycles", "cpu/cycles", "cpu_core/cycles"});
     const auto instructions = find({"instructions", "cpu/instructions", "cpu_core/instructions"});
     if (cycles == events_.end() || instructions == events_.end()) return false;
-    table_.fields.push_back(Field::ratio(
-        "ipc", "IPC",
-        [done = by_row(scale_of({*instructions})), spent = by_row(scale_of({*cycles}))](uint32_t row) -> std::optional<double> {
-          if (*spent(row) == 0) return std::nullopt;
-          return static_cast<double>(*done(row)) / static_cast<double>(*spent(row));
-        }));
+    table_.fields.push_back(
+        Field::ratio("ipc", "IPC",
+                     [done = by_row(scale_of({*instructions})),
+                      spent = by_row(scale_of({*cycles}))](uint32_t row) -> std::optional<double> {
+                       if (*spent(row) == 0) return std::nullopt;
+                       return static_cast<double>(*done(row)) / static_cast<double>(*spent(row));
+                     }));
     return true;
   }
 
@@ -74,12 +76,15 @@ class EventTable {
   }
 
  private:
-  Scale scale_of(const Weight& weight) const { return {context_.profile, {weight, std::nullopt}, costs_.rows()}; }
+  Scale scale_of(const Weight& weight) const {
+    return {context_.profile, {weight, std::nullopt}, costs_.rows()};
+  }
 
   std::string name_of(EventId id) const {
     const Event& event = context_.profile.event(id);
     const bool needs_unit = std::ranges::any_of(events_, [&](EventId other) {
-      return context_.profile.event(other).name == event.name && context_.profile.event(other).unit != event.unit;
+      return context_.profile.event(other).name == event.name &&
+             context_.profile.event(other).unit != event.unit;
     });
     return (event.is_baseline ? "baseline_" : "") + event.name + (needs_unit ? "/" + event.unit : "");
   }
@@ -108,7 +113,8 @@ void write_events(Context& context) {
   EventTable report(context);
   report.add_event_fields(false);
   if (!report.add_instructions_per_cycle()) {
-    context.diagnostics.note("for instructions per cycle, record with: perf record -e '{cycles,instructions}:S' COMMAND");
+    context.diagnostics.note(
+        "for instructions per cycle, record with: perf record -e '{cycles,instructions}:S' COMMAND");
   }
   context.printer.print(report.select_rows());
 }

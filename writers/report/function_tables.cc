@@ -42,10 +42,11 @@ struct FunctionTable {
     if (!context.settings.shows_samples || context.is_graph) return;
     const Scale by_samples(context.profile, {{scale.weight.event, true}, std::nullopt}, costs.rows());
     samples = costs.sum(by_samples);
-    table.fields.push_back(Field::amount("samples", "Samples", [this](uint32_t row) -> std::optional<int64_t> {
-      if (table.lines[row].depth != 0) return std::nullopt;
-      return samples.self(table.lines[row].group).now;
-    }));
+    table.fields.push_back(
+        Field::amount("samples", "Samples", [this](uint32_t row) -> std::optional<int64_t> {
+          if (table.lines[row].depth != 0) return std::nullopt;
+          return samples.self(table.lines[row].group).now;
+        }));
   }
 
   void select() {
@@ -99,12 +100,13 @@ void write_top(Context& context) {
     report.add_count_fields();
   }
   if (std::ranges::count(context.settings.columns, Column::Kind::kDso, &Column::kind) == 0) {
-    table.fields.push_back(
-        Field::text("dso", "", [&](uint32_t row) { return std::string(table.groups().dso(table.lines[row].group)); }));
+    table.fields.push_back(Field::text(
+        "dso", "", [&](uint32_t row) { return std::string(table.groups().dso(table.lines[row].group)); }));
   }
   table.add_group_fields();
   if (table.fields.back().kind == Field::Kind::kName) table.fields.back().title = "name";
-  if (context.settings.percent_limit == Settings::kUnset && !context.printer.is_csv() && !report.scale.compares()) {
+  if (context.settings.percent_limit == Settings::kUnset && !context.printer.is_csv() &&
+      !report.scale.compares()) {
     constexpr double kNodeFraction = 0.5;  // pprof's, in percent.
     table.cut_below(context.settings.shows_children ? kChildren : kSelf, kNodeFraction);
   }
@@ -113,9 +115,9 @@ void write_top(Context& context) {
   int64_t sum = 0;
   for (const uint32_t row : table.rows) running_sums[row] = sum += table.cost(row, kSelf).now;
   if (!report.scale.compares()) {
-    table.header.back() = fmt::format("Showing nodes accounting for {}, {:.2f}% of {} total",
-                                      human_value(sum, report.scale.unit), percent(sum, report.scale.total.now),
-                                      human_value(report.scale.total.now, report.scale.unit));
+    table.header.back() = fmt::format(
+        "Showing nodes accounting for {}, {:.2f}% of {} total", human_value(sum, report.scale.unit),
+        percent(sum, report.scale.total.now), human_value(report.scale.total.now, report.scale.unit));
   }
   report.print();
 }
@@ -128,10 +130,11 @@ void write_module_details(Context& context) {
   for (const uint32_t row : table.rows) module_costs[dso(row)] += table.cost(row, kSelf);
 
   report.add_cost_fields();
-  table.fields.push_back(Field::share("percent_of_dso", "Of module", [&](uint32_t row) -> std::optional<double> {
-    if (table.lines[row].depth != 0) return std::nullopt;
-    return percent(table.cost(row, kSelf).now, module_costs[dso(row)].now);
-  }));
+  table.fields.push_back(
+      Field::share("percent_of_dso", "Of module", [&](uint32_t row) -> std::optional<double> {
+        if (table.lines[row].depth != 0) return std::nullopt;
+        return percent(table.cost(row, kSelf).now, module_costs[dso(row)].now);
+      }));
   table.add_group_fields();
   report.select();
 
@@ -147,7 +150,9 @@ void write_module_details(Context& context) {
     headings[table.rows[i]] = fmt::format("{}: {}, {:.2f}%", name, human_value(cost, report.scale.unit),
                                           percent(cost, report.scale.total.now));
   }
-  table.heading = [&](uint32_t row) { return headings.contains(row) ? std::optional(headings[row]) : std::nullopt; };
+  table.heading = [&](uint32_t row) {
+    return headings.contains(row) ? std::optional(headings[row]) : std::nullopt;
+  };
   for (Field& field : table.fields) {
     if (field.name == "dso" && &field != &table.fields.back()) field.title.clear();
   }

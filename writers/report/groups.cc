@@ -18,7 +18,8 @@ using Kind = Column::Kind;
 
 std::string joined_texts(const std::vector<Cell>& cells) {
   std::string joined;
-  for (const Cell& cell : cells) joined.append(std::to_string(cell.text.size())).append(1, ':').append(cell.text);
+  for (const Cell& cell : cells)
+    joined.append(std::to_string(cell.text.size())).append(1, ':').append(cell.text);
   return joined;
 }
 
@@ -40,7 +41,8 @@ bool is_comparison(const Profile& profile) {
 
 void declare_grouping(Options& options, std::string& names) {
   options.text("-s,--sort,--group-by", "COLUMNS", names,
-               "Make a row of each value of these: comm, pid, tid, cpu, dso, symbol, file, srcline, address, a label.");
+               "Make a row of each value of these: comm, pid, tid, cpu, dso, symbol, file, srcline, address, "
+               "a label.");
 }
 
 std::vector<Column> parse_grouping(std::string_view names) {
@@ -82,6 +84,9 @@ Groups::Groups(Profile& profile, std::vector<Column> columns)
   int naming_columns = 0;
   for (const Column& column : columns_) {
     column.check(profile);
+    if (column.kind == Kind::kOther && !std::ranges::binary_search(label_keys(profile), column.name)) {
+      throw Error::usage(fmt::format("{} is an event: --event shows it, and sorts by it", column.name));
+    }
     const bool names_function = column.kind == Kind::kSymbol || column.kind == Kind::kDso;
     naming_columns += names_function ? 1 : 0;
     has_sample_part_ |= !column.is_of_frame();
@@ -166,7 +171,8 @@ uint32_t Groups::join(uint32_t root, uint32_t frame) {
 }
 
 const Cell& Groups::cell(uint32_t group, size_t column) const {
-  return (columns_[column].is_of_frame() ? frame_part(group) : parts_[groups_[group].sample_part]).cells[column];
+  return (columns_[column].is_of_frame() ? frame_part(group) : parts_[groups_[group].sample_part])
+      .cells[column];
 }
 
 std::string Groups::label(uint32_t group, size_t column) const {

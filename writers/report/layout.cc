@@ -32,7 +32,8 @@ Layout::Layout(const Table& table, std::span<const uint32_t> rows, size_t width)
 }
 
 void Layout::Slot::add_cell(uint32_t row) {
-  const std::string text = field->kind == Field::Kind::kNumber ? field->shown(row) : printable(field->shown(row));
+  const std::string text =
+      field->kind == Field::Kind::kNumber ? field->shown(row) : printable(field->shown(row));
   if (width < kRoomyName) width = std::max(width, text_width(text));
   cells += text;
   starts.push_back(cells.size());
@@ -90,7 +91,8 @@ size_t Layout::paint_cell(const Slot& slot, std::string_view text, Tone tone, si
 
 void Layout::paint_titles(const Painter& paint) const {
   size_t room = width_;
-  for (const Slot& slot : slots_) room = paint_cell(slot, printable(slot.field->title), Tone::kBold, room, paint);
+  for (const Slot& slot : slots_)
+    room = paint_cell(slot, printable(slot.field->title), Tone::kBold, room, paint);
 }
 
 void Layout::paint_row(size_t index, const Painter& paint) const {

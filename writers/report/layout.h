@@ -39,7 +39,8 @@ class Layout {
 
   void narrow();
   // Returns the columns that are left.
-  size_t paint_cell(const Slot& slot, std::string_view text, Tone tone, size_t room, const Painter& paint) const;
+  size_t paint_cell(const Slot& slot, std::string_view text, Tone tone, size_t room,
+                    const Painter& paint) const;
 
   const Table& table_;
   std::span<const uint32_t> rows_;

@@ -37,7 +37,8 @@ struct Context {
   Costs take_costs();
   bool shows_amounts() const { return settings.weight.show_as != ShowAs::kPercent; }
   // Ranks and cuts by the options. Without --limit, a terminal gets `terminal_rows`.
-  void select(CostTable& table, const Measure& measure, size_t terminal_rows, double default_percent = 0) const;
+  void select(CostTable& table, const Measure& measure, size_t terminal_rows,
+              double default_percent = 0) const;
   // The last step of select().
   void sort_and_limit(Table& table, size_t terminal_rows) const;
   // How many rows fit a terminal along with the header, the footer and the next prompt.

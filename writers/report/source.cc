@@ -19,18 +19,25 @@ namespace {
 constexpr size_t kDefaultFunctions = 5;
 constexpr int64_t kContextLines = 2;
 constexpr size_t kLongestLine = 1000;
+// A profile can name any file, however large.
+constexpr size_t kLongestFile = size_t{64} << 20;
 constexpr size_t kTabWidth = 4;
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 class SourceFiles {
  public:
-  SourceFiles(const SymbolOptions& options, Diagnostics& diagnostics) : options_(options), diagnostics_(diagnostics) {}
+  SourceFiles(const SymbolOptions& options, Diagnostics& diagnostics)
+      : options_(options), diagnostics_(diagnostics) {}
 
   // Nothing if the file, or a line of that number, is not there.
   std::optional<std::string> line(const std::string& path, int64_t number) {
     const auto [place, is_new] = files_.try_emplace(path);
     File& file = place->second;
-    if (is_new && !path.empty()) file.rest = (file.bytes = find(path)) ? file.bytes->bytes() : "";
-    if (is_new && file.rest.starts_with("\xef\xbb\xbf")) file.rest.remove_prefix(3);
+    if (is_new && !path.empty()) file.bytes = find(path);
+    if (is_new && file.bytes) {
+      file.rest = file.bytes->bytes().substr(0, kLongestFile);
+      if (file.rest.starts_with(kByteOrderMark)) file.rest.remove_prefix(kByteOrderMark.size());
+    }
     while (std::ssize(file.lines) < number && !file.rest.empty()) {
       const size_t end = std::min(file.rest.find('\n'), file.rest.size());
       file.lines.push_back(file.rest.substr(0, end));
@@ -61,7 +68,9 @@ class SourceFiles {
       }
     }
     auto file = map_regular_file(options_.symfs.empty() ? path : options_.symfs + "/" + path);
-    if (!file) diagnostics_.note("some source files are not at their recorded paths; --search-dir says where they are");
+    if (!file)
+      diagnostics_.note(
+          "some source files are not at their recorded paths; --search-dir says where they are");
     return file;
   }
 
@@ -77,8 +86,8 @@ class Listing {
  public:
   Listing(Context& context, const Scale& scale)
       : context_(context),
-        costs_(context.profile, std::move(context.rows), context.is_graph, parse_grouping("file,line,dso,symbol"),
-               Costs::Reach::kCallers),
+        costs_(context.profile, std::move(context.rows), context.is_graph,
+               parse_grouping("file,line,dso,symbol"), Costs::Reach::kCallers),
         sums_(costs_.sum(scale)),
         table_(costs_.groups(), scale, context.shows_amounts()),
         files_(context.profile.symbol_options(), context.diagnostics) {
@@ -92,7 +101,8 @@ class Listing {
   void add_function(const CostTable& functions, uint32_t row) {
     const uint32_t function = functions.lines[row].group;
     std::vector<uint32_t> groups = by_function_[identity(functions.groups(), function)];
-    std::ranges::sort(groups, {}, [&](uint32_t group) { return std::pair(std::string_view(file(group)), number(group)); });
+    std::ranges::sort(
+        groups, {}, [&](uint32_t group) { return std::pair(std::string_view(file(group)), number(group)); });
     int64_t last_shown = 0;
     for (size_t i = 0; i < groups.size(); ++i) {
       const uint32_t group = groups[i];
@@ -115,8 +125,9 @@ class Listing {
   }
 
   void print(const std::vector<std::string>& footer) {
-    if (!has_lines_) {
-      throw Error("the profile has no source lines; compile with -g, then record with: perf record -g COMMAND");
+    if (!has_lines_ && !by_function_.empty()) {
+      throw Error(
+          "the profile has no source lines; compile with -g, then record with: perf record -g COMMAND");
     }
     table_.add_measure_fields(kSelf, true);
     table_.add_measure_fields(kChildren, false);
@@ -145,7 +156,8 @@ class Listing {
   Identity identity(const Groups& groups, uint32_t group) const {
     const Function function = context_.profile.function(groups.function(group));
     if (table_.scale().compares()) return {groups.dso(group), function.name, {}, {}, 0, 0};
-    return {groups.dso(group), function.name, function.system_name, function.file, function.start_line, function.ordinal};
+    return {groups.dso(group), function.name,       function.system_name,
+            function.file,     function.start_line, function.ordinal};
   }
   const std::string& file(uint32_t group) const { return costs_.groups().cell(group, kFile).text; }
   int64_t number(uint32_t group) const { return costs_.groups().cell(group, kLine).number.value_or(0); }
@@ -156,7 +168,8 @@ class Listing {
     const auto share = [&](const Measure& measure) {
       return percent(functions.cost(row, measure).now, functions.scale().total.now);
     };
-    return fmt::format("{} in {}: Self {:.2f}%, Children {:.2f}%", groups.label(group, groups.columns().size() - 1),
+    return fmt::format("{} in {}: Self {:.2f}%, Children {:.2f}%",
+                       groups.label(group, groups.columns().size() - 1),
                        path.empty() ? groups.dso(group) : path, share(kSelf), share(kChildren));
   }
 
@@ -184,7 +197,8 @@ class Listing {
 void write_source(Context& context) {
   const Settings& settings = context.settings;
   const Scale scale = context.choose_scale();
-  Costs costs(context.profile, context.rows, context.is_graph, parse_grouping("dso,symbol"), Costs::Reach::kCallers);
+  Costs costs(context.profile, context.rows, context.is_graph, parse_grouping("dso,symbol"),
+              Costs::Reach::kCallers);
   CostTable functions(costs.groups(), scale, true);
   functions.add_all(costs.sum(scale));
   functions.add_measure_fields(kSelf, true);
@@ -195,7 +209,8 @@ void write_source(Context& context) {
       const std::string name = functions.fields.back().exact(row);
       return name != settings.function && fnmatch(settings.function.c_str(), name.c_str(), 0) != 0;
     });
-    if (functions.rows.empty()) throw Error::usage(fmt::format("no function with a cost matches '{}'", settings.function));
+    if (functions.rows.empty())
+      throw Error::usage(fmt::format("no function with a cost matches '{}'", settings.function));
   }
   context.select(functions, settings.sorts_by_children ? kChildren : kSelf, kDefaultFunctions);
   if (settings.function.empty() && settings.row_limit == Settings::kUnset && !context.printer.is_csv()) {

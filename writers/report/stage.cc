@@ -30,12 +30,17 @@ SampleSums::Fields fields_of(const Report& report, const Settings& settings) {
 class ReportStage final : public Stage {
  public:
   ReportStage(const Report& report, const Settings& settings, Output& output)
-      : report_(report), settings_(settings), output_(output), basis_(basis_of(report, settings)),
-        fields_(fields_of(report, settings)), sums_(fields_) {}
+      : report_(report),
+        settings_(settings),
+        output_(output),
+        basis_(basis_of(report, settings)),
+        fields_(fields_of(report, settings)),
+        sums_(fields_) {}
 
   Needs needs() const override {
     if (basis_ == Basis::kTimeline) return {.callers = false, .labels = true, .each_sample = true};
-    Needs needs{.names = Needs::Names::kAtFinish, .lines = report_.needs_lines, .callers = basis_ != Basis::kLeaves};
+    Needs needs{
+        .names = Needs::Names::kAtFinish, .lines = report_.needs_lines, .callers = basis_ != Basis::kLeaves};
     for (const Column& column : settings_.columns) needs = needs | column.needs(Needs::Names::kAtFinish);
     needs.each_sample = fields_.cpus;
     return needs;
@@ -59,13 +64,19 @@ class ReportStage final : public Stage {
 
   void finish() override {
     std::vector<Sample> rows = basis_ == Basis::kTimeline ? std::move(timeline_) : sums_.take_rows();
-    if (!report_.event.empty() &&
-        std::ranges::none_of(events_with_rows(profile(), rows), [&](EventId id) { return is_of_report(id); })) {
-      throw Error(fmt::format("the profile has no samples of {}; record them with: {}", report_.event, report_.recording));
+    if (!report_.event.empty() && std::ranges::none_of(events_with_rows(profile(), rows),
+                                                       [&](EventId id) { return is_of_report(id); })) {
+      throw Error(fmt::format("the profile has no samples of {}; record them with: {}", report_.event,
+                              report_.recording));
     }
     if (latest_other_) rows.push_back(*latest_other_);
     const Printer printer(output_, settings_.csv_delimiter);
-    Context context{profile(), diagnostics(), settings_, printer, std::move(rows), sums_.is_graph(),
+    Context context{profile(),
+                    diagnostics(),
+                    settings_,
+                    printer,
+                    std::move(rows),
+                    sums_.is_graph(),
                     basis_ == Basis::kLeaves ? Costs::Reach::kLeaves : Costs::Reach::kCallers};
     report_.write(context);
   }

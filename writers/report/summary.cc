@@ -21,41 +21,52 @@ class Summary {
     add_fact("Command", info.command, {"command", info.command});
     std::string system = info.os_release;
     system += (system.empty() || info.architecture.empty() ? "" : ", ") + info.architecture;
-    add_fact("Host", info.host + (info.host.empty() || system.empty() ? system : " (" + system + ")"), {"host", info.host});
+    add_fact("Host", info.host + (info.host.empty() || system.empty() ? system : " (" + system + ")"),
+             {"host", info.host});
     if (info.duration_ns != 0) {
       const Event time{.unit = "nanoseconds"};
-      add_fact("Duration", human_value(info.duration_ns, time), {"duration", time.unit, info.duration_ns, time});
+      add_fact("Duration", human_value(info.duration_ns, time),
+               {"duration", time.unit, info.duration_ns, time});
     }
     for (const EventId id : events_with_rows(context_.profile, context_.rows)) {
       const Event& event = context_.profile.event(id);
-      const Scale scale(context_.profile, {{id}, std::nullopt}, context_.rows, std::nullopt, context_.is_graph);
+      const Scale scale(context_.profile, {{id}, std::nullopt}, context_.rows, std::nullopt,
+                        context_.is_graph);
       add_fact(event.is_baseline ? "Baseline" : "Event", scale.describe(),
                {event.is_baseline ? "baseline_event" : "event", event.name, scale.total.now, event});
     }
-    add_fact("Lost", human_value(info.lost_samples, {}) + " samples", {"lost_samples", "", info.lost_samples});
+    add_fact("Lost", human_value(info.lost_samples, {}) + " samples",
+             {"lost_samples", "", info.lost_samples});
     const int64_t named = named_cost();
     add_fact("Symbolized", fmt::format("{:.2f}% of {}", percent(named, scale_.total.now), scale_.event_name),
              {"symbolized", scale_.event_name, named, scale_.unit, true});
   }
 
-  void add_leaders(std::string_view column, std::string_view title) {
+  // Rows are named by the last column of `grouping`.
+  void add_leaders(std::string_view grouping, std::string_view title) {
     std::vector<Sample> rows;
     std::ranges::copy_if(context_.rows, std::back_inserter(rows),
                          [&](const Sample& row) { return row.event == scale_.weight.event; });
-    Costs costs(context_.profile, std::move(rows), context_.is_graph, parse_grouping(column), Costs::Reach::kLeaves);
+    Costs costs(context_.profile, std::move(rows), context_.is_graph, parse_grouping(grouping),
+                Costs::Reach::kLeaves);
     CostTable leaders(costs.groups(), scale_, true);
     leaders.add_all(costs.sum(scale_));
     std::erase_if(leaders.rows, [&](uint32_t row) { return leaders.cost(row, kSelf).is_zero(); });
     for (Line& line : leaders.lines) line.children.reset();
     leaders.rank(kSelf);
-    leaders.limit(context_.settings.row_limit == Settings::kUnset ? kDefaultLeaders : context_.settings.row_limit);
+    leaders.limit(context_.settings.row_limit == Settings::kUnset ? kDefaultLeaders
+                                                                  : context_.settings.row_limit);
 
-    const auto name = [&](uint32_t row) { return costs.groups().cell(leaders.lines[row].group, 0).text; };
+    const size_t last = costs.groups().columns().size() - 1;
+    const std::string& column = costs.groups().columns().back().name;
+    const auto name = [&](uint32_t row) { return costs.groups().cell(leaders.lines[row].group, last).text; };
     // Some formats know no processes or modules.
-    if (leaders.lines.size() == 1 && column != "symbol" && (name(0).empty() || name(0) == "[unknown]")) return;
+    if (leaders.lines.size() == 1 && column != "symbol" && (name(0).empty() || name(0) == "[unknown]"))
+      return;
     for (const uint32_t row : leaders.rows) {
-      add({std::string(column), name(row), leaders.cost(row, kSelf).now, scale_.unit, true});
-      if (row == leaders.rows.front()) entries_.back().heading = fmt::format("{}, by Self {}", title, scale_.event_name);
+      add({column, name(row), leaders.cost(row, kSelf).now, scale_.unit, true});
+      if (row == leaders.rows.front())
+        entries_.back().heading = fmt::format("{}, by Self {}", title, scale_.event_name);
     }
   }
 
@@ -66,10 +77,11 @@ class Summary {
     value.kind = Field::Kind::kNumber;
     value.shown = [&](uint32_t row) { return human_value(*entries_[row].value, entries_[row].unit); };
     table_.fields = {Field::text("section", "", [&](uint32_t row) { return entries_[row].section; }),
-                     Field::share("percent", "Self%", [&](uint32_t row) -> std::optional<double> {
-                       if (!entries_[row].has_share) return std::nullopt;
-                       return percent(*entries_[row].value, scale_.total.now);
-                     }),
+                     Field::share("percent", "Self%",
+                                  [&](uint32_t row) -> std::optional<double> {
+                                    if (!entries_[row].has_share) return std::nullopt;
+                                    return percent(*entries_[row].value, scale_.total.now);
+                                  }),
                      value, Field::text("name", "Name", [&](uint32_t row) { return entries_[row].name; })};
     table_.fields.back().kind = Field::Kind::kName;
     table_.heading = [&](uint32_t row) { return entries_[row].heading; };
@@ -123,7 +135,7 @@ void write_summary(Context& context) {
   summary.add_facts();
   summary.add_leaders("comm", "Top processes");
   summary.add_leaders("dso", "Top modules");
-  summary.add_leaders("symbol", "Top functions");
+  summary.add_leaders("dso,symbol", "Top functions");
   summary.print();
 }
 

@@ -37,7 +37,8 @@ const Field& find_field(const std::vector<Field>& fields, const std::string& wan
   std::string choices;
   for (const Field& field : fields) {
     if (field.name.empty() || !field.order) continue;
-    if (field.name == wanted || field.name == usual_name || strcasecmp(field.title.c_str(), wanted.c_str()) == 0) {
+    if (field.name == wanted || field.name == usual_name ||
+        strcasecmp(field.title.c_str(), wanted.c_str()) == 0) {
       return field;
     }
     choices += (choices.empty() ? "" : ", ") + field.name;
@@ -64,8 +65,8 @@ Field Field::amount(std::string name, std::string title, const ByRow<std::option
 
 Field Field::ratio(std::string name, std::string title, const ByRow<std::optional<double>>& value) {
   return number_field(
-      std::move(name), std::move(title), value, [](double number) { return fmt::format("{:.2f}", number + 0.0); },
-      exact_ratio);
+      std::move(name), std::move(title), value,
+      [](double number) { return fmt::format("{:.2f}", number + 0.0); }, exact_ratio);
 }
 
 Field Field::share(std::string name, std::string title, const ByRow<std::optional<double>>& value) {
