@@ -168,8 +168,8 @@ void CostTable::rank(const Measure& measure) {
   entries.reserve(rows.size());
   for (const uint32_t row : rows) {
     const uint32_t group = lines[row].group;
-    entries.push_back(
-        {cost(row, measure).rank(), cost(row, other).rank(), groups_.symbol(group), group, row});
+    entries.push_back({cost(row, measure).rank(), ties_by_name ? 0 : cost(row, other).rank(),
+                       groups_.symbol(group), group, row});
   }
   std::sort(entries.begin(), entries.end(), [&](const Entry& a, const Entry& b) {
     if (a.first != b.first) return a.first > b.first;

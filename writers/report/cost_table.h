@@ -65,6 +65,7 @@ class CostTable : public Table {
   void cut_at_sum(double percent);
 
   std::deque<Line> lines;
+  bool ties_by_name = false;  // Instead of by the other measure first.
 
  private:
   Field side_amount(const Measure& measure, std::string name, std::string title, int64_t Cost::*side) const;

@@ -80,6 +80,7 @@ void write_hotspots(Context& context) {
 void write_top(Context& context) {
   FunctionTable report(context);
   CostTable& table = report.table;
+  table.ties_by_name = true;
   std::vector<int64_t> running_sums(table.lines.size());
   if (report.scale.compares()) {
     report.add_cost_fields();

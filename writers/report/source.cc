@@ -94,8 +94,12 @@ class Listing {
     for (uint32_t group = 0; group < costs_.groups().size(); ++group) {
       if (sums_.self(group).is_zero() && sums_.children(group).is_zero()) continue;
       by_function_[identity(costs_.groups(), group)].push_back(group);
-      has_lines_ |= number(group) != 0;
     }
+  }
+
+  bool has_lines(const CostTable& functions, uint32_t row) {
+    return std::ranges::any_of(by_function_[identity(functions.groups(), functions.lines[row].group)],
+                               [&](uint32_t group) { return number(group) != 0; });
   }
 
   void add_function(const CostTable& functions, uint32_t row) {
@@ -125,10 +129,6 @@ class Listing {
   }
 
   void print(const std::vector<std::string>& footer) {
-    if (!has_lines_ && !by_function_.empty()) {
-      throw Error(
-          "the profile has no source lines; compile with -g, then record with: perf record -g COMMAND");
-    }
     table_.add_measure_fields(kSelf, true);
     table_.add_measure_fields(kChildren, false);
     table_.add_group_fields();
@@ -189,7 +189,6 @@ class Listing {
   SourceFiles files_;
   std::map<Identity, std::vector<uint32_t>> by_function_;
   std::vector<Place> places_;  // By row.
-  bool has_lines_ = false;
 };
 
 }  // namespace
@@ -212,12 +211,22 @@ void write_source(Context& context) {
     if (functions.rows.empty())
       throw Error::usage(fmt::format("no function with a cost matches '{}'", settings.function));
   }
+  Listing listing(context, scale);
+  const size_t without_lines =
+      std::erase_if(functions.rows, [&](uint32_t row) { return !listing.has_lines(functions, row); });
+  if (without_lines != 0 && functions.rows.empty()) {
+    throw Error(fmt::format("{} no source lines; compile with -g, then record with: perf record -g COMMAND",
+                            settings.function.empty() ? "the profile has" : settings.function + " has"));
+  }
+  if (without_lines != 0) {
+    functions.footer.push_back(
+        fmt::format("{} without source lines left out.", human_value(without_lines, {})));
+  }
   context.select(functions, settings.sorts_by_children ? kChildren : kSelf, kDefaultFunctions);
   if (settings.function.empty() && settings.row_limit == Settings::kUnset && !context.printer.is_csv()) {
     functions.limit(kDefaultFunctions);
   }
 
-  Listing listing(context, scale);
   for (const uint32_t row : functions.rows) listing.add_function(functions, row);
   listing.print(functions.footer);
 }
