@@ -52,7 +52,7 @@ std::optional<ThreadId> choose_thread(Terminal& terminal, const Profile& profile
   }
   std::sort(table.rows.begin(), table.rows.end(), [&](uint32_t a, uint32_t b) {
     if (by_thread[a].now != by_thread[b].now) return by_thread[a].now > by_thread[b].now;
-    return compare(profile, ThreadId{a}, ThreadId{b}) < 0;
+    return std::is_lt(compare(profile, ThreadId{a}, ThreadId{b}));
   });
   const std::optional<uint32_t> row = choose(terminal, table, "Enter zoom  Esc back");
   return row ? std::optional(ThreadId{*row}) : std::nullopt;

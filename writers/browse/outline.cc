@@ -57,7 +57,7 @@ void Outline::list(Order order, const std::string& search, std::optional<std::st
     std::iota(table_.rows.begin(), table_.rows.end(), 0);
     if (order == Order::kName) {
       std::sort(table_.rows.begin(), table_.rows.end(), [&](uint32_t a, uint32_t b) {
-        return groups.compare(table_.lines[a].group, table_.lines[b].group) < 0;
+        return std::is_lt(groups.compare(table_.lines[a].group, table_.lines[b].group));
       });
     } else {
       table_.rank(order == Order::kSelf ? report::kSelf : report::kChildren);

@@ -11,7 +11,7 @@ template <class Item>
 void sort_largest_first(std::vector<Item>& items, const Groups& groups) {
   std::sort(items.begin(), items.end(), [&](const Item& a, const Item& b) {
     if (a.cost.rank() != b.cost.rank()) return a.cost.rank() > b.cost.rank();
-    return groups.compare(a.group, b.group) < 0;
+    return std::is_lt(groups.compare(a.group, b.group));
   });
 }
 

@@ -174,8 +174,8 @@ void CostTable::rank(const Measure& measure) {
   std::sort(entries.begin(), entries.end(), [&](const Entry& a, const Entry& b) {
     if (a.first != b.first) return a.first > b.first;
     if (a.second != b.second) return a.second > b.second;
-    if (const auto order = a.symbol <=> b.symbol; order != 0) return order < 0;
-    return groups_.compare(a.group, b.group) < 0;
+    if (const auto order = a.symbol <=> b.symbol; std::is_neq(order)) return std::is_lt(order);
+    return std::is_lt(groups_.compare(a.group, b.group));
   });
   std::ranges::transform(entries, rows.begin(), &Entry::row);
 }

@@ -43,7 +43,7 @@ std::string Scale::describe() const {
     return fmt::format("{}: from {} to {} ({:+.2f}%)", event_name, amount(total.base), amount(total.now),
                        percent(total.change(), total.base));
   }
-  const std::string text = fmt::format("{}: {}", event_name, amount(total.now));
+  std::string text = fmt::format("{}: {}", event_name, amount(total.now));
   if (samples == 0 || samples == total.now) return text;
   return fmt::format("{} in {} sample{}", text, human_value(samples, {}), samples == 1 ? "" : "s");
 }

@@ -197,9 +197,9 @@ std::string_view Groups::symbol(uint32_t group) const {
 }
 
 std::weak_ordering Groups::compare(uint32_t a, uint32_t b) const {
-  if (const auto order = symbol(a) <=> symbol(b); order != 0) return order;
+  if (const auto order = symbol(a) <=> symbol(b); std::is_neq(order)) return order;
   for (size_t column = 0; column < columns_.size(); ++column) {
-    if (const auto order = compare_cells(cell(a, column), cell(b, column)); order != 0) return order;
+    if (const auto order = compare_cells(cell(a, column), cell(b, column)); std::is_neq(order)) return order;
   }
   return identity(profile_, function(a)) <=> identity(profile_, function(b));
 }

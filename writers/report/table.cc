@@ -14,7 +14,7 @@ namespace profconv::report {
 namespace {
 
 template <class Number, class Shown, class Exact>
-Field number_field(std::string name, std::string title, const Field::ByRow<std::optional<Number>>& value,
+Field number_field(std::string&& name, std::string&& title, const Field::ByRow<std::optional<Number>>& value,
                    Shown shown, Exact exact) {
   const auto or_blank = [&](auto format) {
     return [value, format](uint32_t row) {
@@ -98,7 +98,7 @@ void Table::sort(const std::vector<SortKey>& keys) {
   for (auto key = keys.rbegin(); key != keys.rend(); ++key) {
     const Field& field = find_field(fields, key->field);
     std::stable_sort(rows.begin(), rows.end(), [&](uint32_t a, uint32_t b) {
-      return (key->is_descending ? field.order(b, a) : field.order(a, b)) < 0;
+      return std::is_lt(key->is_descending ? field.order(b, a) : field.order(a, b));
     });
   }
 }
