@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
 # Merges shard K of N of the listed profiles into WORK/part-K.pcs, which needs no binaries any more.
+# BINARIES may name a folder to search for binaries that are not where they were recorded.
 # Usage: part.sh LIST WORK K N
 set -euo pipefail
 list=$1 work=$2 shard=$3 shards=$4
 
 # A task that is started again goes on where it stopped.
 profconv batch --files-from "$list" --shard "$shard/$shards" --resume --jobs "${SLURM_CPUS_PER_TASK:-1}" \
-  --out-dir "$work/$shard" --summary "$work/summary-$shard.csv" then fold --by comm --granularity line
+  --out-dir "$work/$shard" --summary "$work/summary-$shard.csv" ${BINARIES:+--search-dir "$BINARIES"} \
+  then fold --by comm --granularity line
 
 find "$work/$shard" -type f -name '*.pcs' | sort >"$work/files-$shard"
 if [[ -s $work/files-$shard ]]; then

@@ -19,8 +19,6 @@ def main(folder, count):
         path.parent.mkdir(parents=True, exist_ok=True)
         if number % 4 == 0:
             path.write_bytes(recording.read_bytes())
-            # Beside a recording, its binary is found without an option.
-            (path.parent / "demo").write_bytes((CORPUS / "demo").read_bytes())
             total += recorded_total
             continue
         samples = random_samples(number, 40, [EVENT])

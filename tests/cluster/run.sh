@@ -16,7 +16,7 @@ daemons=()
 
 finish() {
   local status=$?
-  ((status == 0)) || tail -n 5 "$folder"/*.log "$folder"/profconv-parts.*/*.log >&2 || true
+  ((status == 0)) || find "$folder" -name '*.log' -exec tail -v -n 5 {} + >&2
   if ((${#daemons[@]} > 0)); then
     timeout 10 scancel --me || true
     kill "${daemons[@]}" || true
@@ -89,8 +89,9 @@ END
 cd "$folder"
 total=$(/usr/bin/python3 -B "$root/tests/cluster/make_profiles.py" profiles 1000)
 find profiles -name 'rank*' | sort >all.txt
-profconv merge --files-from all.txt then fold --by comm --granularity line -o single.csv
-merged=$(profconv merge --files-from all.txt then to-collapsed |
+export BINARIES=$root/corpus
+profconv merge --search-dir "$BINARIES" --files-from all.txt then fold --by comm --granularity line -o single.csv
+merged=$(profconv merge -q --files-from all.txt then to-collapsed |
   awk '{ sum += $NF } END { printf "%.0f", sum }')
 [[ $merged == "$total" ]] || fail "the single merge holds $merged of $total"
 grep -q hash_words single.csv || fail "the recordings got no names"

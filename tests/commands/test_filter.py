@@ -109,7 +109,7 @@ def assert_agrees_with_pprof(profile, folder, **patterns):
 @pytest.mark.parametrize("patterns", [
     dict(focus="quicksort"), dict(focus="^mix$", ignore="shuffle"), dict(hide="mix|sort"), dict(hide="^hash_words"),
     dict(show="main|mix"), dict(show_from="^quick"), dict(show_from="mix"), dict(prune_from="quicksort"),
-    dict(prune_from="hash_words"), dict(focus="mix", hide="mix", show_from="_index|_queries", prune_from="build"),
+    dict(prune_from="hash_words"), dict(focus="mix|quick", hide="mix", show_from="_index|hash", prune_from="sort"),
     dict(focus=r"demo\.c", ignore="dot")], ids=str)
 def test_patterns_mean_what_they_do_in_pprof(tmp_path, patterns):
     profconv("fold", "--granularity", "address", *DEMO, "-o", tmp_path / "demo.pb.gz")
