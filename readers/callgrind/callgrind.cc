@@ -121,7 +121,7 @@ class Reader {
     int64_t count;
   };
 
-  bool read_line(std::string_view line) {
+  [[gnu::hot, gnu::noinline]] bool read_line(std::string_view line) {
     skip_blanks(line);
     // Xdebug puts a line of "=" between the runs that it appends to one file.
     if (line.empty() || line.front() == '#' || line.starts_with("====")) return true;

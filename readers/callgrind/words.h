@@ -1,6 +1,5 @@
 #pragma once
 
-#include <charconv>
 #include <cstdint>
 #include <string_view>
 
@@ -8,6 +7,13 @@ namespace profconv::callgrind {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
+
+// 16 or more if it is no hexadecimal digit.
+constexpr uint64_t digit_value(char c) {
+  if (is_digit(c)) return c - '0';
+  const int letter = (c | ' ') - 'a';
+  return letter >= 0 ? letter + 10 : 16;
+}
 
 inline void skip_blanks(std::string_view& text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
@@ -24,16 +30,24 @@ inline std::string_view take_word(std::string_view& text) {
 
 // A decimal or 0x number with an optional sign, and the blanks after it. Numbers are taken modulo 2^64,
 // since some writers print negative costs as unsigned.
-inline bool take_number(std::string_view& text, uint64_t& number) {
+[[gnu::always_inline]] inline bool take_number(std::string_view& text, uint64_t& number) {
   const char* at = text.data();
   const char* const end = at + text.size();
   const bool is_negative = at != end && *at == '-';
   if (at != end && (is_negative || *at == '+')) ++at;
   const bool is_hex = end - at > 2 && at[0] == '0' && at[1] == 'x';
   if (is_hex) at += 2;
-  const auto [stop, error] =
-      is_hex ? std::from_chars(at, end, number, 16) : std::from_chars(at, end, number, 10);
-  if (error != std::errc() || (stop != end && !is_blank(*stop))) return false;
+  // Most numbers have a digit or two, where calling std::from_chars costs more than the work.
+  const uint64_t base = is_hex ? 16 : 10;
+  const char* stop = at;
+  for (number = 0; stop != end && !is_blank(*stop); ++stop) {
+    const uint64_t digit = digit_value(*stop);
+    if (digit >= base || __builtin_mul_overflow(number, base, &number) ||
+        __builtin_add_overflow(number, digit, &number)) {
+      return false;
+    }
+  }
+  if (stop == at) return false;
   if (is_negative) number = -number;
   text.remove_prefix(stop - text.data());
   skip_blanks(text);

@@ -33,13 +33,15 @@ class IdTable {
     return found == sparse_.end() ? nullptr : &found->second;
   }
   Entry& at(uint64_t id, const ByteReader& where) {
-    if (Entry* entry = find(id)) [[likely]] {
-      return *entry;
-    }
-    where.fail("there is no " + std::string(noun_) + " with id " + std::to_string(id));
+    return id - 1 < dense_.size() ? dense_[id - 1] : sparse_entry(id, where);
   }
 
  private:
+  [[gnu::noinline]] Entry& sparse_entry(uint64_t id, const ByteReader& where) {
+    if (Entry* entry = find(id)) return *entry;
+    where.fail("there is no " + std::string(noun_) + " with id " + std::to_string(id));
+  }
+
   std::string_view noun_;
   std::vector<Entry> dense_;
   absl::flat_hash_map<uint64_t, Entry> sparse_;

@@ -49,7 +49,8 @@ class SampleReader {
     if (!default_event && !events_.empty()) default_event = events_.back();
   }
 
-  void read(const ByteReader& message) {
+  // Without `hot`, GCC takes the caller's loop for cold and compiles this for size.
+  [[gnu::hot, gnu::noinline]] void read(const ByteReader& message) {
     places_.clear();
     values_.clear();
     labels_.clear();

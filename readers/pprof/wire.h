@@ -25,9 +25,7 @@ class Fields {
         number_ = message_.varint();
         return true;
       case WireType::kBytes:
-        number_ = message_.varint();
-        before_bytes_ = message_;
-        message_.skip(number_);
+        bytes_ = message_.sub(message_.varint());
         return true;
       case WireType::kFixed64:
         message_.skip(sizeof(uint64_t));
@@ -45,9 +43,9 @@ class Fields {
     if (type_ != WireType::kVarint) message_.fail("a field that should be a number is not");
     return number_;
   }
-  ByteReader bytes() const {
+  const ByteReader& bytes() const {
     if (type_ != WireType::kBytes) message_.fail("a field that should be a message or a string is not");
-    return ByteReader(before_bytes_).sub(number_);
+    return bytes_;
   }
   // For a repeated number, packed or not.
   template <class Use>
@@ -58,7 +56,7 @@ class Fields {
 
  private:
   ByteReader message_;
-  ByteReader before_bytes_{{}, {}};
+  ByteReader bytes_{{}, {}};
   Field field_{};
   WireType type_{};
   uint64_t number_ = 0;
