@@ -49,24 +49,45 @@ std::vector<uint32_t> find_cycles(const CallGraph& graph) {
   return cycle;
 }
 
-// Edges inside a cycle count the same work again at every level. So no member is given more than the
-// cycle as a whole costs, and nothing more than the profile.
+// A function costs its own code and its calls. Inside a cycle, though, profilers that count calls count the
+// same work again at every level, and files made from stacks charge only the first call of each function.
+// Either way, a member costs at most the calls into it plus what enters the cycle through no call. No member
+// is given more than the cycle as a whole costs, and nothing more than the profile.
 void sum_inclusive_costs(CallGraph& graph) {
-  const std::vector<uint32_t> cycle = find_cycles(graph);
-  std::vector<int64_t> cycle_costs(graph.nodes.size());
+  struct Cycle {
+    int64_t cost = 0;
+    int64_t incoming = 0;
+    uint32_t members = 0;
+  };
+  const std::vector<uint32_t> cycle_of = find_cycles(graph);
+  std::vector<Cycle> cycles(graph.nodes.size());
+  std::vector<int64_t> incoming(graph.nodes.size());
   bool has_negative_costs = false;
   for (size_t key = 0; key < graph.nodes.size(); ++key) {
     graph.nodes[key].total = graph.nodes[key].self;
-    cycle_costs[cycle[key]] += graph.nodes[key].self;
+    cycles[cycle_of[key]].cost += graph.nodes[key].self;
+    ++cycles[cycle_of[key]].members;
     has_negative_costs |= graph.nodes[key].self < 0;
   }
   for (const CallGraph::Edge& edge : graph.edges) {
-    if (edge.caller != edge.callee) graph.nodes[edge.caller].total += edge.cost;
-    if (cycle[edge.caller] != cycle[edge.callee]) cycle_costs[cycle[edge.caller]] += edge.cost;
+    has_negative_costs |= edge.cost < 0;
+    if (edge.caller == edge.callee) continue;
+    graph.nodes[edge.caller].total += edge.cost;
+    incoming[edge.callee] += edge.cost;
+    if (cycle_of[edge.caller] == cycle_of[edge.callee]) continue;
+    cycles[cycle_of[edge.caller]].cost += edge.cost;
+    cycles[cycle_of[edge.callee]].incoming += edge.cost;
   }
   if (has_negative_costs) return;
   for (size_t key = 0; key < graph.nodes.size(); ++key) {
-    graph.nodes[key].total = std::min({graph.nodes[key].total, cycle_costs[cycle[key]], graph.total});
+    CallGraph::Node& node = graph.nodes[key];
+    const Cycle& cycle = cycles[cycle_of[key]];
+    if (cycle.members > 1) {
+      const int64_t uncalled = std::max<int64_t>(cycle.cost - cycle.incoming, 0);
+      const int64_t most = std::max(node.self, std::min(incoming[key], cycle.cost - uncalled) + uncalled);
+      node.total = graph.has_call_counts ? std::min(node.total, most) : most;
+    }
+    node.total = std::min({node.total, cycle.cost, graph.total});
   }
 }
 
@@ -124,7 +145,6 @@ CallGraph CallGraph::from_costs(const Shape& shape, std::vector<int64_t> self, E
 CallGraph CallGraph::from_graph_rows(const Profile& profile, std::span<const Sample> rows,
                                      const TreeKeys& keys, const Weight& weight) {
   Builder builder;
-  builder.graph.has_call_counts = true;
   IdMap<LocationId, std::optional<uint32_t>> known_keys;
   const auto key_of = [&](StackId stack) {
     const LocationId location = profile.leaf(stack);
@@ -139,6 +159,7 @@ CallGraph CallGraph::from_graph_rows(const Profile& profile, std::span<const Sam
       builder.graph.total += row.value;
     } else {
       const uint32_t caller = key_of(profile.parent(row.stack));
+      builder.graph.has_call_counts |= row.count != 0;
       builder.node(caller);
       builder.node(key_of(row.stack)).calls += row.count;
       builder.add_edge(caller, key_of(row.stack), row.value, row.count);

@@ -51,6 +51,12 @@ def test_every_view_of_random_recursive_stacks(seed):
         assert costs(table, "children") == tally(profile, set)
     assert costs(rows("--no-children", **given), "self") == tally(profile, lambda stack: stack[-1:])
 
+    # As a call graph, a cycle is exact where its entries are known, and never too low.
+    below_main = {("main", *stack): cost for stack, cost in profile.items()}
+    assert costs(rows(stdin=text("to-callgrind", stdin=collapsed(below_main))), "children") == tally(below_main, set)
+    bounds = costs(rows(stdin=text("to-callgrind", **given)), "children")
+    assert all(cost <= bounds[name] <= sum(profile.values()) for name, cost in tally(profile, set).items())
+
     tree = rows("top-down", **given)
     assert paths(tree, "children") == tally(profile, prefixes)
     assert paths(tree, "self") == profile
@@ -236,6 +242,15 @@ def test_source_reads_only_regular_files(tmp_path):
     shell("mkfifo a.c", cwd=tmp_path)
     table = rows("source", stdin=callgrind_of(tmp_path / "a.c"), timeout=20)
     assert costs(table, "self") == {"spin": 95, "main": 5} and not any(row["text"] for row in table)
+
+
+@pytest.mark.parametrize("entry", ["", "fn=main\n1 0\ncfn=even\ncalls=1 1\n1 40\n"])
+def test_a_cycle_costs_no_more_than_its_members(entry):
+    # even, odd, even, odd, at 10 each.
+    graph = ("events: Ir\nfn=other\n1 100\n" + entry + "fn=even\n1 20\ncfn=odd\ncalls=2 1\n1 40\n"
+             "fn=odd\n1 20\ncfn=even\ncalls=1 1\n1 20\n")
+    children = costs(rows(stdin=graph), "children")
+    assert children["even"] == 40 and 30 <= children["odd"] <= 40
 
 
 def test_functions_of_one_name_stay_apart():

@@ -24,10 +24,8 @@ Outline::Outline(report::Costs& costs, const report::Scale& scale, bool shows_am
   function_count_ = table_.lines.size();
   table_.add_measure_fields(report::kChildren, true);
   table_.add_measure_fields(report::kSelf, false);
-  if (costs.shape() == nullptr) {
-    calls_.emplace(costs.groups(), sums);
-    table_.fields.push_back(table_.calls_field());
-  }
+  if (costs.shape() == nullptr) calls_.emplace(costs.groups(), sums);
+  table_.add_calls_field();
   table_.add_group_fields();
   for (report::Field& field : table_.fields) {
     const bool is_number = field.kind == report::Field::Kind::kNumber;

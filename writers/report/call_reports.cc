@@ -164,7 +164,7 @@ void write_callers_and_callees(Context& context) {
   for (Field& field : table.fields) field.order = nullptr;
   table.add_measure_fields(kChildren, true);
   table.add_measure_fields(kSelf, false);
-  if (context.is_graph) table.fields.push_back(table.calls_field());
+  table.add_calls_field();
   table.add_group_fields();
   table.fields.back().tone = [&](uint32_t row) {
     return roles[row].head == row ? Tone::kBold : Tone::kPlain;

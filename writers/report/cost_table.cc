@@ -59,6 +59,7 @@ uint32_t CostTable::add(Line line) {
 }
 
 void CostTable::add_all(const Sums& sums) {
+  has_call_counts_ = sums.now.has_call_counts;
   for (uint32_t group = 0; group < groups_.size(); ++group) {
     if (sums.self(group).is_zero() && sums.children(group).is_zero()) continue;
     add({.group = group,
@@ -131,8 +132,9 @@ void CostTable::add_comparison_fields(const Measure& measure, bool is_main) {
   fields.back().is_expendable = !is_main;
 }
 
-Field CostTable::calls_field() const {
-  return Field::amount("calls", "Calls", [this](uint32_t row) { return lines[row].calls; });
+void CostTable::add_calls_field() {
+  if (!has_call_counts_) return;
+  fields.push_back(Field::amount("calls", "Calls", [this](uint32_t row) { return lines[row].calls; }));
 }
 
 Field CostTable::depth_field() const {

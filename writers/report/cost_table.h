@@ -53,7 +53,8 @@ class CostTable : public Table {
   void add_measure_fields(const Measure& measure, bool is_main);
   Field amount_field(const Measure& measure) const;
   Field share_field(const Measure& measure) const;
-  Field calls_field() const;
+  // Only if the sums given to add_all() count calls.
+  void add_calls_field();
   Field depth_field() const;
   void add_group_fields();
 
@@ -75,6 +76,7 @@ class CostTable : public Table {
   const Groups& groups_;
   Scale scale_;
   bool shows_amounts_;
+  bool has_call_counts_ = false;
 };
 
 }  // namespace profconv::report

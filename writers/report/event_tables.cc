@@ -112,7 +112,7 @@ class EventTable {
 void write_events(Context& context) {
   EventTable report(context);
   report.add_event_fields(false);
-  if (!report.add_instructions_per_cycle()) {
+  if (!report.add_instructions_per_cycle() && !context.is_graph) {
     context.diagnostics.note(
         "for instructions per cycle, record with: perf record -e '{cycles,instructions}:S' COMMAND");
   }

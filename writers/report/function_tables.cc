@@ -38,7 +38,7 @@ struct FunctionTable {
   }
 
   void add_count_fields() {
-    if (costs.shape() == nullptr) table.fields.push_back(table.calls_field());
+    table.add_calls_field();
     if (!context.settings.shows_samples || context.is_graph) return;
     const Scale by_samples(context.profile, {{scale.weight.event, true}, std::nullopt}, costs.rows());
     samples = costs.sum(by_samples);
