@@ -3,29 +3,19 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/model/probe_table.h"
+
 namespace profconv {
 
-// An open-addressing table of row numbers. Its own, so that a batch can fetch its slots and rows ahead: with
-// hundreds of thousands of stacks, nearly every look-up would otherwise wait for memory twice.
 struct SampleSums::Index {
   struct Slot {
-    uint32_t hash = 0;
+    uint32_t tag = 0;  // The top of the hash.
     uint32_t row = 0;  // Plus one.
+
+    bool is_empty() const { return row == 0; }
+    uint64_t hash() const { return uint64_t{tag} << 32; }
   };
-
-  Slot& first_slot(uint32_t hash) { return slots[hash & (slots.size() - 1)]; }
-  Slot& slot_after(const Slot& slot) { return first_slot(&slot - slots.data() + 1); }
-
-  void grow() {
-    for (const Slot& old : std::exchange(slots, std::vector<Slot>(slots.size() * 4))) {
-      if (old.row == 0) continue;
-      Slot* slot = &first_slot(old.hash);
-      while (slot->row != 0) slot = &slot_after(*slot);
-      *slot = old;
-    }
-  }
-
-  std::vector<Slot> slots{256};
+  ProbeTable<Slot> slots;
 };
 
 namespace {
@@ -41,11 +31,11 @@ struct Masks {
   LabelSetId labels_of(const Sample& row) const { return LabelSetId{raw(row.labels) & labels}; }
   int32_t cpu_of(const Sample& row) const { return row.cpu | no_cpu; }
 
-  uint32_t hash(const Sample& row) const {
-    const uint64_t place = (uint64_t{raw(row.stack)} << 32 | raw(thread_of(row))) * 0x9e3779b97f4a7c15;
+  uint64_t hash(const Sample& row) const {
+    const uint64_t place = spread(uint64_t{raw(thread_of(row))} << 32 | raw(row.stack));
     const uint64_t kind =
         (uint64_t{raw(row.event)} << 48) + (uint64_t{raw(labels_of(row))} << 16) + cpu_of(row);
-    return ((place ^ place >> 32 ^ kind) * 0xd6e8feb86659fd93) >> 32;
+    return spread(place ^ place >> 32 ^ kind);
   }
   bool matches(const Sample& sum, const Sample& row) const {
     return sum.stack == row.stack && sum.event == row.event && sum.thread == thread_of(row) &&
@@ -65,22 +55,23 @@ SampleSums::~SampleSums() = default;
 
 void SampleSums::add(const Sample& row) {
   const Masks masks(kept_);
-  const uint32_t hash = masks.hash(row);
-  Index::Slot* slot = &index_->first_slot(hash);
-  for (; slot->row != 0; slot = &index_->slot_after(*slot)) {
-    Sample& sum = rows_[slot->row - 1];
-    if (slot->hash != hash || !masks.matches(sum, row)) continue;
-    sum.count += row.count;
-    sum.value += row.value;
+  const uint64_t hash = masks.hash(row);
+  const uint32_t tag = hash >> 32;
+  Index::Slot& slot = index_->slots.find(hash, [&](const Index::Slot& known) {
+    return known.tag == tag && masks.matches(rows_[known.row - 1], row);
+  });
+  if (!slot.is_empty()) {
+    rows_[slot.row - 1].count += row.count;
+    rows_[slot.row - 1].value += row.value;
     return;
   }
   if (rows_.size() == rows_.capacity()) rows_.reserve(rows_.size() * 4);
   rows_.push_back({row.stack, row.event, masks.thread_of(row), masks.labels_of(row), row.count, row.value,
                    kNoTime, masks.cpu_of(row)});
-  *slot = {hash, static_cast<uint32_t>(rows_.size())};
-  if (rows_.size() * 2 > index_->slots.size()) index_->grow();
+  index_->slots.fill(slot, {tag, static_cast<uint32_t>(rows_.size())});
 }
 
+// With hundreds of thousands of stacks, nearly every row would wait for memory twice without the prefetching.
 void SampleSums::add(const Batch& batch) {
   constexpr size_t kAhead = 8;
   is_graph_ = batch.is_graph;
@@ -88,9 +79,9 @@ void SampleSums::add(const Batch& batch) {
   const std::vector<Sample>& rows = batch.rows;
   for (size_t i = 0; i < rows.size(); ++i) {
     if (i + 2 * kAhead < rows.size()) {
-      __builtin_prefetch(&index_->first_slot(masks.hash(rows[i + 2 * kAhead])));
-      const uint32_t likely_row = index_->first_slot(masks.hash(rows[i + kAhead])).row;
-      __builtin_prefetch(rows_.data() + std::max(likely_row, 1U) - 1);
+      __builtin_prefetch(&index_->slots.first_slot(masks.hash(rows[i + 2 * kAhead])));
+      const uint32_t likely_row = index_->slots.first_slot(masks.hash(rows[i + kAhead])).row;
+      __builtin_prefetch(rows_.data() + (std::max(likely_row, 1U) - 1));
     }
     add(rows[i]);
   }

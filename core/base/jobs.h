@@ -10,7 +10,7 @@ unsigned thread_count();
 void set_thread_count(unsigned count);
 
 // Work for the process's thread pool. With one thread it runs inside wait(), so callers need no
-// second path. The work must not touch a Profile or Diagnostics, and must not wait for a job.
+// second path. The work must not wait for a job, nor touch Diagnostics or a Profile (but see StackQueue).
 class Job {
  public:
   Job() = default;

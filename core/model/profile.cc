@@ -45,7 +45,6 @@ struct Profile::Indexes {
                       ModuleId>
       modules;
   absl::flat_hash_map<Function, FunctionId> functions;
-  absl::flat_hash_map<std::pair<ModuleId, uint64_t>, LocationId> bare_locations;
   absl::flat_hash_map<std::tuple<ModuleId, uint64_t, absl::Span<const Frame>>, LocationId> named_locations;
   absl::flat_hash_map<Thread, ThreadId> threads;
   absl::flat_hash_map<absl::Span<const Label>, LabelSetId> label_sets;
@@ -104,8 +103,11 @@ FunctionId Profile::add_function(const Function& function) {
   return intern(indexes_->functions, function, functions_, function);
 }
 
-LocationId Profile::add_location(ModuleId module, uint64_t offset) {
-  return intern(indexes_->bare_locations, std::pair(module, offset), locations_, Location{module, offset});
+LocationId Profile::add_bare_location(BareLocation& empty, ModuleId module, uint64_t offset) {
+  const LocationId id{location_count()};
+  bare_locations_.fill(empty, {offset, module, id});
+  locations_.push_back({module, offset});
+  return id;
 }
 
 LocationId Profile::add_location(ModuleId module, uint64_t offset, std::span<const Frame> frames) {

@@ -25,7 +25,12 @@ class Profile {
   ModuleId add_module(const Module& module);
   FunctionId add_function(const Function& function);
   // A location still to be named.
-  LocationId add_location(ModuleId module, uint64_t offset);
+  LocationId add_location(ModuleId module, uint64_t offset) {
+    BareLocation& slot = bare_locations_.find(
+        BareLocation{offset, module}.hash(),
+        [&](const BareLocation& known) { return known.offset == offset && known.module == module; });
+    return slot.is_empty() ? add_bare_location(slot, module, offset) : slot.id;
+  }
   // A location that comes with its frames, which are then part of its identity.
   LocationId add_location(ModuleId module, uint64_t offset, std::span<const Frame> frames);
   // A location that is nothing but a function.
@@ -74,15 +79,26 @@ class Profile {
 
  private:
   struct Indexes;
+  struct BareLocation {
+    uint64_t offset = 0;
+    ModuleId module{};
+    LocationId id{};
+
+    bool is_empty() const { return id == LocationId::kUnknown; }
+    uint64_t hash() const { return spread(offset + (uint64_t{raw(module)} << 40)); }
+  };
+  LocationId add_bare_location(BareLocation& empty, ModuleId module, uint64_t offset);
+
   std::unique_ptr<Indexes> indexes_;
+  ProbeTable<BareLocation> bare_locations_;
 
   std::vector<std::string_view> strings_;
   std::deque<Module> modules_;
   std::vector<std::string_view> module_names_;
   std::vector<Function> functions_;
   std::vector<Location> locations_;
-  Trie stacks_;
-  std::vector<Thread> threads_;
+  alignas(64) Trie stacks_;  // On cache lines of its own, since a StackQueue's job writes it.
+  alignas(64) std::vector<Thread> threads_;
   std::vector<std::span<const Label>> label_sets_;
   std::deque<Event> events_;
   Info info_;

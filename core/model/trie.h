@@ -1,8 +1,9 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <vector>
+
+#include "core/model/probe_table.h"
 
 namespace profconv {
 
@@ -12,17 +13,14 @@ namespace profconv {
 // by looking next door, so the hash table holds only the forks: at most one per distinct path.
 class Trie {
  public:
-  Trie() : nodes_(1), forks_(kFirstCapacity) {}
+  Trie() { append({}); }
 
-  uint32_t child(uint32_t parent, uint32_t key) {
-    const uint32_t next = parent + 1;
-    if (next == nodes_.size()) return append(parent, key);
-    if (nodes_[next].parent == parent && nodes_[next].key == key) return next;
-    for (size_t slot = first_slot(parent, key);; slot = (slot + 1) & mask_) {
-      const Fork& fork = forks_[slot];
-      if (fork.node == 0) return add_fork(slot, parent, key);
-      if (fork.parent == parent && fork.key == key) return fork.node;
-    }
+  [[gnu::always_inline]] uint32_t child(uint32_t parent, uint32_t key) {
+    const Node wanted{parent, key};
+    if (parent + 1 == size()) return append(wanted);
+    if (nodes_[parent + 1] == wanted) return parent + 1;
+    Fork& fork = forks_.find(wanted.hash(), [&](const Fork& known) { return known.link == wanted; });
+    return fork.is_empty() ? add_fork(fork, wanted) : fork.node;
   }
 
   uint32_t parent(uint32_t node) const { return nodes_[node].parent; }
@@ -30,35 +28,34 @@ class Trie {
   uint32_t size() const { return static_cast<uint32_t>(nodes_.size()); }
 
  private:
-  static constexpr size_t kFirstCapacity = 256;
   struct Node {
     uint32_t parent = 0;
     uint32_t key = 0;
+
+    uint64_t packed() const { return uint64_t{key} << 32 | parent; }
+    uint64_t hash() const { return spread(packed()); }
+    bool operator==(const Node& other) const { return packed() == other.packed(); }
   };
   struct Fork {
-    uint32_t parent = 0;
-    uint32_t key = 0;
+    Node link;
     uint32_t node = 0;
+
+    bool is_empty() const { return node == 0; }
+    uint64_t hash() const { return link.hash(); }
   };
 
-  size_t first_slot(uint32_t parent, uint32_t key) const {
-    return (((uint64_t{parent} << 32 | key) * 0x9e3779b97f4a7c15) >> shift_);
-  }
-  uint32_t append(uint32_t parent, uint32_t key) {
+  uint32_t append(Node node) {
     if (nodes_.size() == nodes_.capacity()) [[unlikely]] {
       grow_nodes();
     }
-    nodes_.push_back({parent, key});
+    nodes_.push_back(node);
     return size() - 1;
   }
-  uint32_t add_fork(size_t slot, uint32_t parent, uint32_t key);
+  uint32_t add_fork(Fork& empty, Node link);
   void grow_nodes();
 
   std::vector<Node> nodes_;
-  std::vector<Fork> forks_;
-  size_t fork_count_ = 0;
-  size_t mask_ = kFirstCapacity - 1;
-  int shift_ = 64 - __builtin_ctzl(kFirstCapacity);
+  ProbeTable<Fork> forks_;
 };
 
 }  // namespace profconv

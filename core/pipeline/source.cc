@@ -11,7 +11,11 @@
 namespace profconv {
 
 Source::Source(Input& input, Intake& intake, bool is_baseline, bool labels_source)
-    : input_(input), intake_(intake), is_baseline_(is_baseline), labels_source_(labels_source) {}
+    : input_(input),
+      intake_(intake),
+      is_baseline_(is_baseline),
+      labels_source_(labels_source),
+      queue_(intake.profile()) {}
 
 Profile& Source::profile() const { return intake_.profile(); }
 Diagnostics& Source::diagnostics() const { return intake_.diagnostics(); }
@@ -67,8 +71,16 @@ LabelSetId Source::with_source_label(LabelSetId labels) {
   return extended;
 }
 
+void Source::advance_queue() {
+  queue_.take_interned(batch_.rows);
+  start_batch(false);
+  queue_.start_interning();
+}
+
 void Source::finish() {
   start_batch(false);
+  advance_queue();
+  advance_queue();
   if (is_baseline_) info_.default_event.reset();
   profile().info().merge(info_);
 }

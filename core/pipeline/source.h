@@ -1,12 +1,13 @@
 #pragma once
 
-#include <vector>
+#include <span>
 
 #include "core/base/diagnostics.h"
 #include "core/io/input.h"
 #include "core/model/profile.h"
 #include "core/model/sample.h"
 #include "core/pipeline/needs.h"
+#include "core/pipeline/stack_queue.h"
 
 namespace profconv {
 
@@ -32,6 +33,12 @@ class Source {
     }
     batch_.rows.push_back(row);
   }
+  // Faster, where a reader has whole stacks, outermost first. They are interned on another thread, so a
+  // reader that uses this must neither add nor look at stacks itself.
+  void add(const Sample& row, std::span<const LocationId> stack) {
+    queue_.add(row, stack);
+    if (queue_.is_full()) advance_queue();
+  }
   // See Batch::is_graph.
   void add_graph_row(const Sample& row) {
     if (!batch_.is_graph || batch_.rows.size() >= Batch::kUsualRows) start_batch(true);
@@ -44,6 +51,7 @@ class Source {
 
  private:
   void start_batch(bool is_graph);
+  void advance_queue();
   LabelSetId with_source_label(LabelSetId labels);
 
   Input& input_;
@@ -55,6 +63,7 @@ class Source {
   uint64_t rows_added_ = 0;
   IdMap<EventId, int64_t> scales_;  // 0 for events that this input has not declared.
   IdMap<LabelSetId, LabelSetId> source_labels_;
+  StackQueue queue_;
 };
 
 }  // namespace profconv

@@ -76,14 +76,18 @@ void Events::make_rows(const Attribute& attribute, const SampleRecord& sample, S
   }
 }
 
-void Events::add(const Sample& row) {
-  source_.add(row);
-  if (!wait_event_) return;
-  Sample wait = row;
-  wait.event = *wait_event_;
-  if (roles_[row.event] == Role::kOffCpu) source_.add(wait);
-  if (roles_[row.event] == Role::kLeavesCpu)
-    waits_.sample_on_leaving(source_.profile().thread(row.thread).tid, wait);
+void Events::add(std::span<const Sample> rows, std::span<const LocationId> stack) {
+  for (const Sample& row : rows) {
+    source_.add(row, stack);
+    if (!wait_event_ || roles_[row.event] == Role::kPlain) continue;
+    Sample wait = row;
+    wait.event = *wait_event_;
+    if (roles_[row.event] == Role::kOffCpu) {
+      source_.add(wait, stack);
+    } else {
+      waits_.sample_on_leaving(source_.profile().thread(row.thread).tid, wait, stack);
+    }
+  }
 }
 
 void Events::add_switch(int32_t tid, bool is_out, const Sample& row) {
@@ -95,9 +99,9 @@ void Events::add_switch(int32_t tid, bool is_out, const Sample& row) {
 }
 
 void Events::end_wait(int32_t tid, int64_t time) {
-  const std::optional<Sample> wait = waits_.switched_in(tid, time);
+  const std::optional<WaitTime::Wait> wait = waits_.switched_in(tid, time);
   // Off-CPU samples tell of the same waits.
-  if (wait && !has_off_cpu_samples_) source_.add(*wait);
+  if (wait && !has_off_cpu_samples_) source_.add(wait->row, wait->stack);
 }
 
 void Events::finish() {

@@ -12,7 +12,7 @@
 
 namespace profconv::perf {
 
-// Turns samples whose stack is known into rows: one per event that they count, and those of wait time.
+// Turns samples into rows: one per event that they count, and those of wait time.
 class Events {
  public:
   Events(Source& source, const Metadata& metadata) : source_(source), metadata_(metadata) {}
@@ -24,8 +24,8 @@ class Events {
   // Appends the rows of `sample`, which are like `row` but for event, value and labels.
   void make_rows(const Attribute& attribute, const SampleRecord& sample, Sample row,
                  std::vector<Sample>& rows);
-  // Adds one of those rows, now with its stack.
-  void add(const Sample& row);
+  // Adds those rows, now that their stack is known.
+  void add(std::span<const Sample> rows, std::span<const LocationId> stack);
 
   // `row` has the thread, time and CPU of a context switch.
   void add_switch(int32_t tid, bool is_out, const Sample& row);

@@ -94,17 +94,9 @@ void Playback::read_sample(const Record& record) {
     chain_.read(sample, cpu_mode, *attribute);
     if (sample.registers.size() > 0) user_stacks_.unwind(sample, *attribute, *task.process, chain_);
   }
-  if (!chain_.cookie)
-    return add_rows(rows_, stacks_.add_system_part(stacks_.user_part(chain_, task), chain_));
+  if (!chain_.cookie) return events_.add(rows_, stacks_.locate(chain_, task));
   if (deferred_[sample.tid].size() == kMostDeferredPerThread) release_deferred(sample.tid);
-  deferred_[sample.tid].push_back({chain_, rows_});
-}
-
-void Playback::add_rows(std::span<Sample> rows, StackId stack) {
-  for (Sample& row : rows) {
-    row.stack = stack;
-    events_.add(row);
-  }
+  deferred_[sample.tid].push_back({task, chain_, rows_});
 }
 
 void Playback::read_switch(const Record& record) {
@@ -121,20 +113,15 @@ void Playback::read_deferred_chain(const Record& record) {
   ByteReader body = encoding_.body(record);
   const uint64_t cookie = body.u64();
   chain_.read(Words(body, body.u64()), PERF_RECORD_MISC_USER);
-  release_deferred(ids->second, cookie, stacks_.user_part(chain_, tasks_.task(ids->first, ids->second)));
+  release_deferred(ids->second, cookie);
 }
 
-void Playback::release_deferred(int32_t tid, std::optional<uint64_t> cookie, StackId user_part) {
+void Playback::release_deferred(int32_t tid, std::optional<uint64_t> cookie) {
   auto waiting = deferred_.extract(tid);
   if (waiting.empty()) return;
   for (Deferred& sample : waiting.mapped()) {
-    StackId stack = user_part;
-    if (sample.chain.cookie != cookie) {
-      const Thread thread =
-          source_.profile().thread(sample.rows.empty() ? ThreadId::kNone : sample.rows[0].thread);
-      stack = stacks_.user_part(sample.chain, tasks_.task(thread.pid, tid));
-    }
-    add_rows(sample.rows, stacks_.add_system_part(stack, sample.chain));
+    if (sample.chain.cookie == cookie) sample.chain.user = chain_.user;
+    events_.add(sample.rows, stacks_.locate(sample.chain, sample.task));
   }
 }
 

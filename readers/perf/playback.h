@@ -21,6 +21,7 @@ class Playback {
  private:
   // A sample whose user frames come in a later record.
   struct Deferred {
+    Task task;
     CallChain chain;
     std::vector<Sample> rows;
   };
@@ -29,9 +30,8 @@ class Playback {
   void read_sample(const Record& record);
   void read_switch(const Record& record);
   void read_deferred_chain(const Record& record);
-  // Adds a thread's waiting samples; those with the cookie get `user_part`.
-  void release_deferred(int32_t tid, std::optional<uint64_t> cookie = {}, StackId user_part = {});
-  void add_rows(std::span<Sample> rows, StackId stack);
+  // Adds a thread's waiting samples; those with the cookie get the user frames in `chain_`.
+  void release_deferred(int32_t tid, std::optional<uint64_t> cookie = {});
 
   Source& source_;
   const Metadata& metadata_;

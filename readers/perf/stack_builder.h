@@ -9,46 +9,31 @@
 
 namespace profconv::perf {
 
-// Interns call chains as stacks.
+// Turns the addresses of call chains into locations.
 class StackBuilder {
  public:
   StackBuilder(Profile& profile, Mappings& mappings) : profile_(profile), mappings_(mappings) {}
 
-  StackId user_part(const CallChain& chain, const Task& task);
-  // Puts the kernel's frames below `stack`.
-  StackId add_system_part(StackId stack, const CallChain& chain);
+  // Outermost first. Valid until the next call.
+  std::span<const LocationId> locate(const CallChain& chain, const Task& task);
 
  private:
-  struct Level {
-    uint64_t address;
-    LocationId location;
-    StackId stack;
-  };
   // A thread's next stack mostly starts as its last one did, and that part needs no look-ups.
   struct LastStack {
     const Process* process = nullptr;
     uint64_t changes = 0;
-    StackId root{};
-    size_t depth = 0;
-    std::vector<Level> levels;  // Outermost first. Those past `depth` are spare room.
+    size_t user_depth = 0;
+    // Outermost first, after a place for the mark of truncation. Both have spare room at the end.
+    std::vector<uint64_t> addresses;
+    std::vector<LocationId> locations;
   };
-
-  // A small table in front of the profile's own, which the hot call sites seldom have to reach.
-  struct RecentLocation {
-    uint64_t offset = kNoOffset;
-    ModuleId module{};
-    LocationId location{};
-  };
-  static constexpr int kRecentBits = 15;
 
   LocationId location(const Mapping* mapping, uint64_t address);
-  LocationId add_location(const Mapping* mapping, uint64_t address);
 
   Profile& profile_;
   Mappings& mappings_;
   std::array<LastStack, 256> last_stacks_;
-  std::vector<RecentLocation> recent_locations_{size_t{1} << kRecentBits};
-  std::optional<StackId> truncated_;
+  std::optional<LocationId> truncated_;
 };
 
 }  // namespace profconv::perf

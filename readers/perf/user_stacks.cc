@@ -62,10 +62,8 @@ void UserStacks::unwind(const SampleRecord& sample, const Attribute& attribute, 
       unwind::unwind(*architecture_, registers, {*top, sample.stack}, *this, chain.user);
   if (sampled) chain.user.front() = *sampled;
   chain.is_truncated = ending == unwind::Ending::kOutOfBytes;
-  if (chain.is_truncated && sample.stack_fills_copy) {
-    ++truncated_;
-    copy_bytes_ = attribute.user_stack_bytes;
-  }
+  if (chain.is_truncated) ++(sample.stack_fills_copy ? too_deep_ : cut_by_kernel_);
+  copy_bytes_ = attribute.user_stack_bytes;
   if (ending == unwind::Ending::kLost) ++lost_;
 }
 
@@ -89,16 +87,17 @@ void UserStacks::report() const {
   constexpr uint32_t kLargestCopy = 65528;
   const auto warn = [&](int64_t count, std::string_view what) {
     // A few samples in every recording catch a process half made.
-    if (percent(count, samples_) < 0.1) return;
+    if (percent(count, samples_) < 0.1 || (count < 3 && count < samples_)) return;
     source_.diagnostics().warn(
         fmt::format("{}: {:.1f}% of the stacks {}", source_.input().name(), percent(count, samples_), what));
   };
-  warn(truncated_,
+  warn(too_deep_,
        fmt::format("are deeper than the {} bytes copied, and start at [truncated]; {}", copy_bytes_,
                    copy_bytes_ >= kLargestCopy
                        ? "build with frame pointers and use `perf record -g`"
                        : fmt::format("`perf record --call-graph dwarf,{}` copies more",
                                      std::clamp<uint64_t>(uint64_t{copy_bytes_} * 4, 16384, kLargestCopy))));
+  warn(cut_by_kernel_, "start at [truncated], as the kernel stops copying at a page that is not in memory");
   warn(lost_, "stop in code without unwind rules; if its binary is elsewhere, pass --search-dir or --symfs");
   warn(unsupported_, "have no user-space callers: only x86-64 and AArch64 programs can be unwound");
 }

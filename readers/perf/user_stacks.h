@@ -32,7 +32,8 @@ class UserStacks final : private unwind::Code {
   std::vector<std::optional<std::unique_ptr<unwind::RuleTable>>> tables_;
   uint32_t copy_bytes_ = 0;
   int64_t samples_ = 0;
-  int64_t truncated_ = 0;
+  int64_t too_deep_ = 0;
+  int64_t cut_by_kernel_ = 0;
   int64_t lost_ = 0;
   int64_t unsupported_ = 0;
 };

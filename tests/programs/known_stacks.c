@@ -27,7 +27,7 @@ FRAME void mid(void) { leaf(); }
 
 FRAME void big_frame(void) {
   volatile char room[16384];
-  room[sink & 1] = 1;
+  for (size_t i = 0; i < sizeof room; i += 1024) room[i] = 1;
   leaf();
   sink = room[0];
 }

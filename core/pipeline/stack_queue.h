@@ -1,0 +1,49 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/base/jobs.h"
+#include "core/model/profile.h"
+#include "core/model/sample.h"
+
+namespace profconv {
+
+// Rows whose stacks are still lists of locations. A job interns one batch of them while the reader fills the
+// next. The stack table is that job's alone meanwhile, so ids do not depend on timing.
+class StackQueue {
+ public:
+  explicit StackQueue(Profile& profile) : profile_(profile) {}
+
+  void add(const Sample& row, std::span<const LocationId> stack) {
+    filling_.rows.push_back(row);
+    filling_.locations.insert(filling_.locations.end(), stack.begin(), stack.end());
+    filling_.ends.push_back(filling_.locations.size());
+  }
+  bool is_full() const {
+    return filling_.rows.size() >= Batch::kUsualRows || filling_.locations.size() >= kUsualLocations;
+  }
+
+  // Waits for the job, and swaps its rows for the empty `rows`.
+  void take_interned(std::vector<Sample>& rows);
+  // Gives the rows added so far to a new job. Call take_interned() first.
+  void start_interning();
+
+ private:
+  static constexpr size_t kUsualLocations = size_t{1} << 18;
+  struct Rows {
+    std::vector<Sample> rows;
+    std::vector<LocationId> locations;
+    std::vector<uint32_t> ends;  // Of each row's part of `locations`.
+  };
+
+  void intern();
+
+  Profile& profile_;
+  Rows filling_;
+  alignas(64) Rows interning_;
+  std::vector<StackId> stacks_;  // That end at each of those locations.
+  Job job_;
+};
+
+}  // namespace profconv
