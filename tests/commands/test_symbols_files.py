@@ -90,6 +90,7 @@ def test_debug_files_in_the_usual_places(tmp_path, place):
     program = build(tmp_path / "bin/spin")
     data = sample_in_mid(program, path="/bin/spin")
     split_off_debug_file(program, tmp_path / "spin.debug")
+    (tmp_path / "searched").mkdir()
     options = ["--symfs", tmp_path, "--search-dir", tmp_path / "searched"]
     target = tmp_path / place.format(id_path(build_id(program)))
     target.parent.mkdir(parents=True, exist_ok=True)

@@ -13,9 +13,9 @@ HELPER = """extern volatile int sink;
 
 
 def by_llvm(binary, addresses):
-    """For each address, its (name, base name of the file, line) from the outermost in."""
+    """For each address, its (name, file, line) from the outermost in."""
     require("llvm-symbolizer-16")
-    output = run("llvm-symbolizer-16", "--functions=short", "-se", binary,
+    output = run("llvm-symbolizer-16", "--functions=short", "-e", binary,
                  stdin="".join(f"{address:#x}\n" for address in addresses)).stdout.decode()
     return [re.findall(r"(.*)\n(.*):(\d+):\d+", block)[::-1] for block in output.strip().split("\n\n")]
 
@@ -44,7 +44,7 @@ def test_frames_and_lines_agree_with_llvm(tmp_path, compiler, flags):
         for frame, (name, _, _) in zip(frames[1:], chain[1:]):
             assert re.match(r"operator|[^<]*", name)[0] in frame
         for (file, line), (_, their_file, their_line) in ((place, chain[-1]), (call, chain[0])):
-            assert their_line == "0" or (os.path.basename(file), line) == (their_file, their_line)
+            assert their_line == "0" or (os.path.basename(file), line) == (os.path.basename(their_file), their_line)
     assert deepest >= 6
 
 

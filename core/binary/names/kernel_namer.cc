@@ -103,8 +103,9 @@ FoundNamer find_kernel_namer(const WantedBinary& wanted) {
     if (!accept(from_kallsyms(options.kallsyms, wanted, false)) && is_module) accept(from_image(wanted));
     return found;
   }
-  // An image has sizes and lines, but without a build id only the running kernel vouches for a module.
-  const bool trusts_image = !wanted.build_id.empty();
+  // An image has sizes and lines. But it takes a build id to vouch for it, and an anchor to say how far the
+  // kernel was moved at boot.
+  const bool trusts_image = !wanted.build_id.empty() && (is_module || !wanted.anchor.empty());
   if (trusts_image && accept(from_image(wanted))) return found;
   if (is_running(wanted) && accept(from_kallsyms("/proc/kallsyms", wanted, wanted.build_id.empty())))
     return found;
