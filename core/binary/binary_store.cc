@@ -90,6 +90,11 @@ class Search {
 
   bool has_our_name(std::string_view path) const { return base_name(path) == base_name(wanted_.path); }
 
+  // Whether the user has said that this machine's file is the one, as after an update of the kernel alone.
+  bool is_chosen(const std::string& path) const {
+    return !options_.symfs.empty() || std::ranges::find(options_.binaries, path) != options_.binaries.end();
+  }
+
   void try_installed_kernels() {
     const std::string& release = wanted_.os_release.empty() ? this_machine::os_release() : wanted_.os_release;
     for (const std::string& path :
@@ -142,7 +147,8 @@ class Search {
     if (!is_same_file(image.path(), wanted_.path)) return std::nullopt;
     if (module.inode == 0 || module.device != status.st_dev) {
       const bool is_foreign = !wanted_.os_release.empty() && wanted_.os_release != this_machine::os_release();
-      if (is_foreign && module.inode != status.st_ino) return Absence::kOtherMachine;
+      if (is_foreign && module.inode != status.st_ino && !is_chosen(image.path()))
+        return Absence::kOtherMachine;
       return std::nullopt;
     }
     // A linker deletes its output first, so the new file often gets the old one's number.

@@ -122,7 +122,7 @@ def test_rust_names(tmp_path, mangling):
                 fn main() { std::hint::black_box(work::spin()); }"""
     run("rustc", "-g", "-O", *mangling, "--crate-name", "app", "-", "-o", tmp_path / "app", stdin=source)
     found, _ = convert(recorded(tmp_path, tmp_path / "app"))
-    assert any(re.search(r";app::work::spin;.*Iterator>?::fold;", stack) for stack in found)
+    assert any(re.search(r";app::work::spin;.*Iterator>?::fold", stack) for stack in found)
     assert not any(re.search(r";_[ZR]N|::h[0-9a-f]{16}", stack) for stack in found)
 
 

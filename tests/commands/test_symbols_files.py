@@ -82,6 +82,7 @@ def test_another_systems_recording_without_build_ids_takes_no_names_from_here(tm
     recording.sample(1, 1, [BASE + symbols(program)["mid"][0]])
     assert names(recording.as_file()) == ["[spin]"]
     assert names(recording.as_file(), "--binary", program) == ["mid"]
+    assert names(recording.as_file(), "--symfs", "/") == ["mid"]
 
 
 @pytest.mark.parametrize("place", ["bin/spin.debug", "bin/.debug/spin.debug", "usr/lib/debug/bin/spin.debug",
@@ -196,8 +197,9 @@ def test_a_damaged_binary_costs_no_samples(tmp_path):
         recording.mmap(1, BASE + (copy << 20) + start, size, tmp_path / f"copy{copy}", offset)
         for address in (start + 0x30, *addresses):
             recording.sample(1, 1, [BASE + (copy << 20) + address])
-    rows = table("stack,line,samples", stdin=recording.as_file(), timeout=60)
-    assert sum(int(row[-1]) for row in rows) == copies * (len(addresses) + 1)
+    done = profconv("to-csv", "-q", "--columns", "stack,line,samples", stdin=recording.as_file(), timeout=60)
+    assert sum(int(row.split(b",")[-1]) for row in done.stdout.splitlines()[1:]) == copies * (len(addresses) + 1)
+    assert done.stderr == b""
 
 
 def test_the_summary_is_short(tmp_path):

@@ -87,6 +87,14 @@ def test_inlined_and_called_copies_are_one_function(tmp_path, compiler, linkage)
     assert text("report", "--format", "csv", stdin=data).count("both") == 1
 
 
+def test_discarded_code_lends_no_lines(tmp_path):
+    source = "volatile int sink; int main() { sink = 1; sink = 2; }\nvoid unused(void) {\n" + "sink = 3;\n" * 900 + "}"
+    binary = build(tmp_path / "app", "-ffunction-sections -Wl,--gc-sections", source)
+    start, size = symbols(binary)["main"]
+    rows = table("symbol,line", stdin=samples_at(binary, range(start, start + size)))
+    assert {symbol for symbol, _ in rows} == {"main"} and {line for _, line in rows} <= {"", "0", "1"}
+
+
 def test_shared_debug_information(tmp_path):
     require("dwz")
     program = build(tmp_path / "spin")

@@ -19,14 +19,16 @@ INLINE void first(long rounds) { second(rounds); }
 
 namespace left {
 __attribute__((noinline)) void run(long rounds) {
-  [&]() __attribute__((always_inline)) { first(rounds); }();
+  [&]() __attribute__((always_inline)) { first(rounds); }
+  ();
   calls = 1;
 }
 }  // namespace left
 
 namespace right {
 __attribute__((noinline)) void run(long rounds) {
-  [&]() __attribute__((always_inline)) { spin(rounds); }();
+  [&]() __attribute__((always_inline)) { spin(rounds); }
+  ();
   calls = 2;
 }
 }  // namespace right

@@ -65,7 +65,8 @@ std::string advice(const Profile& profile, ModuleId id, Absence absence) {
       return fmt::format("{} was replaced after the recording; pass --binary with a copy of the old file",
                          path);
     case Absence::kOtherMachine:
-      return "recorded on another system, without build ids; pass --symfs or --binary";
+      return "recorded on another system, without build ids; pass --binary, or --symfs (/ if the files are "
+             "the same here)";
     case Absence::kOtherKernel:
       return "it belongs to another kernel; pass --binary with a copy";
     case Absence::kHiddenAddresses:

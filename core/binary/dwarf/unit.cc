@@ -47,7 +47,12 @@ Unit::Subprograms& Unit::subprograms(bool nested) {
     if (tag == DW_TAG_subprogram) {
       const size_t before = ranges.size();
       add_ranges(die, found->list.size(), ranges);
-      if (ranges.size() > before) found->list.push_back({die});
+      if (ranges.size() > before) {
+        found->list.push_back({die});
+      } else if (!nested) {
+        dies::for_each_range(die,
+                             [&](uint64_t, uint64_t end) { discarded_end_ = std::max(discarded_end_, end); });
+      }
     }
     return nested ? tag != DW_TAG_inlined_subroutine : tag == DW_TAG_namespace || tag == DW_TAG_module;
   });
@@ -126,6 +131,9 @@ std::string_view Unit::full_path(const char* file) {
 }
 
 void Unit::locate(uint64_t address, CodeFrame& frame) {
+  // libdw sorts the rows of a long discarded function in among those of the code that it overlaps.
+  subprograms(false);
+  if (address <= discarded_end_) return;
   Dwarf_Line* row = dwarf_getsrc_die(&die_, address);
   int line = 0;
   int column = 0;

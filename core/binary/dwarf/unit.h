@@ -54,6 +54,7 @@ class Unit {
 
   Dwarf_Die die_;
   uint64_t first_code_;
+  uint64_t discarded_end_ = 0;
   std::optional<Dwarf_Die> entries_;  // die_, or its split part.
   std::optional<Subprograms> outer_;
   std::optional<Subprograms> all_;

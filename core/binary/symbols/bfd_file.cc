@@ -16,6 +16,10 @@ std::mutex& bfd_mutex() {
   return mutex;
 }
 
+void silence_libbfd() {
+  bfd_set_error_handler([](const char*, va_list) {});
+}
+
 // The target is always named, since libbfd would otherwise load linker plug-ins to try them on the file.
 const char* plain_target(const ElfImage& image) {
   const bool is_big = image.bytes()[EI_DATA] == ELFDATA2MSB;
@@ -41,7 +45,7 @@ std::vector<asymbol*> list(long bytes, Fill&& fill) {
 BfdFile::BfdFile(const ElfImage& image) : lock_(bfd_mutex()), image_(image) {
   [[maybe_unused]] static const bool is_ready = [] {
     bfd_init();
-    bfd_set_error_handler([](const char*, va_list) {});
+    silence_libbfd();
     return true;
   }();
   for (const ElfImage::Section& section : image.sections()) {
@@ -60,6 +64,7 @@ bfd* BfdFile::open_as(const char* target) {
   bfd* file = bfd_openr_iovec(
       "binary", target, [](bfd*, void* self) { return self; }, this,
       [](bfd*, void* self, void* buffer, file_ptr size, file_ptr offset) {
+        silence_libbfd();  // While it checks a format, it puts in a handler of its own, which prints.
         return static_cast<BfdFile*>(self)->read(static_cast<char*>(buffer), size, offset);
       },
       nullptr,
