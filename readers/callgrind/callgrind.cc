@@ -1,96 +1,20 @@
 // The callgrind format, with its subset cachegrind and the dialects of Xdebug, pprof and Python's converters.
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <array>
+#include <utility>
 
 #include "core/base/error.h"
-#include "core/base/text.h"
 #include "core/callgrind/dialect.h"
 #include "core/io/line_reader.h"
 #include "core/pipeline/format.h"
+#include "readers/callgrind/compression.h"
 #include "readers/callgrind/graph.h"
 #include "readers/callgrind/header.h"
+#include "readers/callgrind/recognize.h"
 #include "readers/callgrind/words.h"
 
 namespace profconv {
 namespace callgrind {
 namespace {
-
-// Name compression: "(7) main" gives a name a number, and "(7)" uses it.
-class NameTable {
- public:
-  NameTable(Profile& profile, const LineReader& lines, bool allows_empty_names = false)
-      : profile_(profile), lines_(lines), allows_empty_names_(allows_empty_names) {}
-
-  StringId read(std::string_view text) {
-    skip_blanks(text);
-    const size_t close = text.starts_with('(') ? text.find(')') : std::string_view::npos;
-    const auto number =
-        close == std::string_view::npos ? std::nullopt : parse_integer<uint64_t>(text.substr(1, close - 1));
-    if (!number) return add(text);
-    text.remove_prefix(close + 1);
-    skip_blanks(text);
-    if (!text.empty()) return names_[*number] = add(text);
-    const auto known = names_.find(*number);
-    if (known != names_.end()) return known->second;
-    if (!allows_empty_names_) lines_.fail(fmt::format("name ({}) is used before it is defined", *number));
-    return StringId::kEmpty;
-  }
-
- private:
-  StringId add(std::string_view name) {
-    return name == kUnknownName ? StringId::kEmpty : profile_.add_string(name);
-  }
-
-  Profile& profile_;
-  const LineReader& lines_;
-  bool allows_empty_names_;
-  absl::flat_hash_map<uint64_t, StringId> names_;
-};
-
-// The leading numbers of a cost line, which may be relative to those of the line before.
-class PositionColumns {
- public:
-  using Numbers = std::array<uint64_t, 3>;
-
-  bool set(std::string_view names) {
-    PositionColumns columns;
-    columns.line_.reset();
-    for (columns.count_ = 0; !names.empty(); ++columns.count_) {
-      const std::string_view name = take_word(names);
-      if (columns.count_ == Numbers().size() || (name != "line" && name != "instr" && name != "bb"))
-        return false;
-      if (name == "line") columns.line_ = columns.count_;
-      if (name == "instr") columns.address_ = columns.count_;
-    }
-    *this = columns;
-    return count_ > 0;
-  }
-
-  bool take(std::string_view& text, Numbers& numbers) const {
-    for (size_t column = 0; column < count_; ++column) {
-      if (text.empty()) return false;
-      const char first = text.front();
-      uint64_t number = 0;
-      if (first == '*' ? take_word(text).size() != 1 : !take_number(text, number)) return false;
-      numbers[column] = is_digit(first) ? number : numbers[column] + number;
-    }
-    return true;
-  }
-
-  Position position(FunctionId function, StringId file, const Numbers& numbers) const {
-    const uint64_t line = line_ ? numbers[*line_] : 0;
-    return {function, file, line > UINT32_MAX ? 0 : static_cast<uint32_t>(line),
-            address_ && numbers[*address_] != 0 ? numbers[*address_] : kNoOffset};
-  }
-
- private:
-  size_t count_ = 1;
-  std::optional<size_t> line_ = 0;
-  std::optional<size_t> address_;
-};
 
 class Reader {
  public:
@@ -267,23 +191,6 @@ class Reader {
   FunctionId callee_{};
   std::optional<PendingCall> call_;
 };
-
-// Collapsed stacks and perf script have numbers on any line that could begin with "events:".
-bool recognizes(std::string_view head) {
-  constexpr std::string_view kKey = "events:";
-  while (!head.empty()) {
-    std::string_view line = take_line(head);
-    skip_blanks(line);
-    if (line == "# callgrind format") return true;
-    if (!line.starts_with(kKey)) continue;
-    line.remove_prefix(kKey.size());
-    skip_blanks(line);
-    bool has_only_names = !line.empty();
-    while (!line.empty()) has_only_names &= take_word(line).find_first_not_of("+-.0123456789") != line.npos;
-    if (has_only_names) return true;
-  }
-  return false;
-}
 
 }  // namespace
 }  // namespace callgrind

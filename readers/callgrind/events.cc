@@ -44,9 +44,9 @@ std::optional<Event> event_of_long_name(std::string_view text) {
   return event;
 }
 
-void check_count(const Source& source, size_t count) {
+void check_count(const Source& source, size_t count, std::string_view what) {
   if (count <= limits::kEvents) return;
-  throw Error(fmt::format("{}: exceeds the limit of {} events", source.input().name(), limits::kEvents));
+  throw Error(fmt::format("{}: exceeds the limit of {} {}", source.input().name(), limits::kEvents, what));
 }
 
 }  // namespace
@@ -57,7 +57,8 @@ void Events::describe(std::string_view text, bool is_ours) {
   const std::string name = trimmed(text.substr(0, equals));
   if (equals < colon && std::ranges::find(formulas_, name, &Formula::name) == formulas_.end()) {
     formulas_.push_back({name, std::string(text.substr(equals + 1, colon - equals - 1))});
-    check_count(source_, formulas_.size());
+    term_count_ += std::ranges::count(formulas_.back().text, '+') + 1;
+    check_count(source_, term_count_, "terms in derived events");
     is_stale_ = true;
   }
   if (!is_ours || colon == text.size()) return;
@@ -68,7 +69,7 @@ void Events::set_columns(std::string_view text) {
   std::vector<std::string> names;
   while (!text.empty()) {
     names.emplace_back(take_word(text));
-    check_count(source_, names.size());
+    check_count(source_, names.size(), "events");
   }
   is_stale_ |= names != column_names_;
   column_names_ = std::move(names);
@@ -105,7 +106,6 @@ void Events::declare() {
   for (const Formula& formula : formulas_) {
     if (columns.contains(formula.name)) continue;
     const std::vector<std::string> parts = absl::StrSplit(formula.text, '+');
-    check_count(source_, parts.size());
     std::vector<Term> terms;
     for (const std::string& part : parts) {
       if (const auto term = parse_term(trimmed(part))) terms.push_back(*term);

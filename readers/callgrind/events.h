@@ -46,6 +46,7 @@ class Events {
   std::vector<std::string> column_names_;
   std::map<std::string, Event, std::less<>> described_;
   std::vector<Formula> formulas_;
+  size_t term_count_ = 0;
   std::map<std::pair<std::string, size_t>, EventId> declared_;
   std::vector<EventId> ids_;
   std::vector<std::vector<Term>> derived_;

@@ -1,7 +1,9 @@
 #include "readers/callgrind/graph.h"
 
+#include <fmt/core.h>
+
 #include "core/base/error.h"
-#include "core/binary/demangle.h"
+#include "core/base/graph_limits.h"
 #include "core/callgrind/dialect.h"
 
 namespace profconv::callgrind {
@@ -11,13 +13,7 @@ FunctionId GraphBuilder::function(StringId object, StringId file, StringId name)
   if (module == ModuleId::kNone && object != StringId::kEmpty) module = profile_.add_module({.path = object});
   Function function{.name = name, .module = module, .file = file};
   if (name == StringId::kEmpty) function.name = profile_.add_string(kUnknownName);
-  if (looks_mangled(profile_.text(name))) {
-    if (demangled_[name] == StringId::kEmpty)
-      demangled_[name] = profile_.add_string(demangle(profile_.text(name)));
-    function.name = demangled_[name];
-    function.system_name = name;
-  }
-  return profile_.add_function(function);
+  return profile_.add_function(demangled_(function));
 }
 
 void GraphBuilder::mark_guessed(FunctionId function, bool is_file_guessed) {
@@ -77,6 +73,11 @@ void GraphBuilder::add_call(const Position& from, const Position& to, int64_t co
   const StackId caller = profile_.add_stack(StackId::kEmpty, location(coarsened(from)));
   const StackId stack = profile_.add_stack(caller, location(coarsened(to)));
   const auto [first, is_new] = first_rows_.try_emplace({stack, thread_, events_.generation()}, calls_.size());
+  // A short line stands for a row of every event.
+  if (is_new && calls_.size() > limits::kFreeCallCosts + source_.input().offset()) {
+    throw Error(fmt::format("{}: its calls times its events exceed the limit of {} plus one per byte",
+                            source_.input().name(), limits::kFreeCallCosts));
+  }
   for (size_t column = 0; column < costs.size(); ++column) {
     if (is_new) calls_.push_back({.stack = stack, .event = events[column], .thread = thread_, .count = 0});
     Sample& row = calls_[first->second + column];

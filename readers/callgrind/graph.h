@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "core/binary/demangled_names.h"
 #include "core/pipeline/source.h"
 #include "readers/callgrind/events.h"
 
@@ -54,7 +55,7 @@ class GraphBuilder {
   Events& events_;
   ThreadId thread_{};
   IdMap<StringId, ModuleId> modules_;
-  IdMap<StringId, StringId> demangled_;
+  DemangledNames demangled_{profile_};
   IdMap<FunctionId, LocationId> function_locations_;
   IdMap<FunctionId, bool> is_defined_;
   IdMap<FunctionId, Guess> guesses_;

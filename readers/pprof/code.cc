@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/analysis/shown_functions.h"
-#include "core/binary/demangle.h"
+#include "core/base/graph_limits.h"
 
 namespace profconv::pprof {
 namespace {
@@ -29,9 +29,9 @@ Code::Code(Source& source, Contents& contents)
 }
 
 Code::Mapping Code::add_mapping(const Numbers<MappingField::kBuildId>& fields) {
-  std::string build_id(contents_.text(fields[MappingField::kBuildId]));
+  std::string build_id(contents_.short_text(fields[MappingField::kBuildId]));
   if (std::ranges::all_of(build_id, absl::ascii_isxdigit)) absl::AsciiStrToLower(&build_id);
-  Module module{.path = contents_.string(fields[MappingField::kPath]),
+  Module module{.path = profile_.add_string(contents_.short_text(fields[MappingField::kPath])),
                 .build_id = profile_.add_string(build_id),
                 .start = fields[MappingField::kStart],
                 .limit = fields[MappingField::kLimit],
@@ -59,11 +59,7 @@ void Code::add_function(const ByteReader& message) {
                     .start_line = line_number(fields[FunctionField::kStartLine])};
   if (function.name == StringId::kEmpty) function.name = function.system_name;
   if (function.name == StringId::kEmpty) function.name = profile_.function(FunctionId::kUnknown).name;
-  if (const std::string_view name = profile_.text(function.name); looks_mangled(name)) {
-    if (function.system_name == StringId::kEmpty) function.system_name = function.name;
-    function.name = profile_.add_string(demangle(name));
-  }
-  functions_.add(fields[FunctionField::kId], {function, std::nullopt}, message);
+  functions_.add(fields[FunctionField::kId], {demangled_(function), std::nullopt}, message);
 }
 
 Frame Code::frame_of(const ByteReader& line, ModuleId module) {
@@ -94,6 +90,10 @@ void Code::add_location(const ByteReader& message) {
       if (const Mapping* known = mappings_.find(fields.number())) mapping = *known;
     }
   }
+  if (lines_.size() > limits::kInlineDepth) {
+    message.fail("a location exceeds the limit of " + std::to_string(limits::kInlineDepth) +
+                 " inline frames");
+  }
   frames_.clear();
   for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
     frames_.push_back(frame_of(*line, mapping.module));
@@ -105,6 +105,11 @@ void Code::add_location(const ByteReader& message) {
     place.pruning = kept == 0 ? Pruning::kWhole : Pruning::kInside;
     if (kept > 0) frames_.resize(kept);
   }
+  if (frames_.empty() && address != 0 && pruner_.drops_code(mapping.module, address - mapping.bias)) {
+    prunes_ = true;
+    place.pruning = Pruning::kWhole;
+  }
+  place.depth = std::max<size_t>(frames_.size(), 1);
   const bool has_offset = address != 0 && (needs_.addresses || frames_.empty());
   if (has_offset || !frames_.empty()) {
     place.location =

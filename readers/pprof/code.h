@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/binary/demangled_names.h"
 #include "core/pipeline/source.h"
 #include "readers/pprof/contents.h"
 #include "readers/pprof/pruner.h"
@@ -16,6 +17,7 @@ class Code {
   };
   struct Place {
     LocationId location{};
+    uint16_t depth = 1;  // In frames.
     Pruning pruning = Pruning::kNone;
   };
 
@@ -42,6 +44,7 @@ class Code {
   Profile& profile_;
   Contents& contents_;
   Needs needs_;
+  DemangledNames demangled_{profile_};
   Pruner pruner_;
   bool prunes_ = false;
   IdTable<Mapping> mappings_{"mapping"};

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/base/graph_limits.h"
+
 namespace profconv::pprof {
 
 void Contents::scan() {
@@ -50,6 +52,14 @@ std::string_view Contents::text(uint64_t index) const {
   ByteReader end = file_;
   end.skip(end.remaining());
   end.fail(fmt::format("string {} is needed, and the file ends after {} strings", index, texts_.size()));
+}
+
+std::string_view Contents::short_text(uint64_t index) const {
+  if (text(index).size() > limits::kShortTextBytes) {
+    file_.fail(
+        fmt::format("a path, build id, type or unit exceeds the limit of {} bytes", limits::kShortTextBytes));
+  }
+  return text(index);
 }
 
 StringId Contents::string(uint64_t index) {

@@ -56,6 +56,8 @@ class Contents {
   void scan();
 
   std::string_view text(uint64_t index) const;
+  // For text that is copied for each use.
+  std::string_view short_text(uint64_t index) const;
   StringId string(uint64_t index);
   uint64_t number(ProfileField field) const { return numbers_[static_cast<size_t>(field)]; }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/analysis/event_columns.h"
 #include "core/base/error.h"
@@ -17,7 +18,10 @@ namespace {
 using ValueType = Numbers<ValueTypeField::kUnit>;
 
 void read_info(const Contents& contents, Info& info) {
-  for (const uint64_t index : contents.comments) info.comments.emplace_back(contents.text(index));
+  std::set<uint64_t> seen;
+  for (const uint64_t index : contents.comments) {
+    if (seen.insert(index).second) info.comments.emplace_back(contents.text(index));
+  }
   info.start_unix_ns = static_cast<int64_t>(contents.number(ProfileField::kTime));
   info.duration_ns = static_cast<int64_t>(contents.number(ProfileField::kDuration));
   info.period = static_cast<int64_t>(contents.number(ProfileField::kPeriod));
@@ -39,8 +43,8 @@ class SampleReader {
     std::optional<EventId>& default_event = source.info().default_event;
     for (const ByteReader& message : contents.sample_types) {
       const ValueType type(message);
-      const Event event = event_with_stored_unit(contents.text(type[ValueTypeField::kType]),
-                                                 contents.text(type[ValueTypeField::kUnit]));
+      const Event event = event_with_stored_unit(contents.short_text(type[ValueTypeField::kType]),
+                                                 contents.short_text(type[ValueTypeField::kUnit]));
       if (event.name == kSamplesType && event.unit == kSamplesUnit) count_column_ = events_.size();
       events_.push_back(source.add_event(event));
       if (!default_event && !default_name.empty() && event.name == default_name)
@@ -67,7 +71,9 @@ class SampleReader {
     if (values_.size() != events_.size() || events_.empty()) {
       message.fail(fmt::format("a sample has {} values for {} sample types", values_.size(), events_.size()));
     }
-    if (places_.size() > limits::kStackDepth) {
+    size_t depth = 0;
+    for (const Code::Place& place : places_) depth += place.depth;
+    if (depth > limits::kStackDepth) {
       throw Error(fmt::format("{}: offset {}: a stack exceeds the limit of {} frames", source_.input().name(),
                               message.offset(), limits::kStackDepth));
     }

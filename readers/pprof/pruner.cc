@@ -32,15 +32,27 @@ Pruner::Pruner(Source& source) : profile_(source.profile()) {
 
 Pruner::~Pruner() = default;
 
+bool Pruner::drops(std::string_view name) const {
+  const std::string_view part = matched_part(name);
+  const re2::StringPiece piece(part.data(), part.size());
+  return RE2::FullMatch(piece, *drop_) && !RE2::FullMatch(piece, *keep_);
+}
+
+bool Pruner::drops_code(ModuleId module, uint64_t offset) {
+  if (!drop_ || module == ModuleId::kNone) return false;
+  const auto [place, is_new] = namers_.try_emplace(module);
+  if (is_new) place->second = find_namer(WantedBinary(profile_, module)).namer;
+  if (!place->second) return false;
+  std::vector<CodeFrame> frames;
+  place->second->name(offset, {}, frames);
+  return frames.front().function != nullptr && drops(frames.front().function->name);
+}
+
 size_t Pruner::kept_frames(std::span<const Frame> frames) {
   for (size_t depth = 0; drop_ && depth < frames.size(); ++depth) {
     const StringId name = profile_.function(frames[depth].function).name;
     std::optional<bool>& is_dropped = is_dropped_[name];
-    if (!is_dropped) {
-      const std::string_view part = matched_part(profile_.text(name));
-      const re2::StringPiece piece(part.data(), part.size());
-      is_dropped = RE2::FullMatch(piece, *drop_) && !RE2::FullMatch(piece, *keep_);
-    }
+    if (!is_dropped) is_dropped = drops(profile_.text(name));
     if (*is_dropped) return depth;
   }
   return frames.size();

@@ -186,7 +186,8 @@ def test_a_callees_file_and_object_last_for_one_call():
 
 
 def test_dialects_that_leave_out_files_objects_and_counts():
-    xdebug = "version: 0.9.6\nevents: Time\nfl=php:internal\nfn=strlen\n1 4\nfl=a.php\nfn=m\ncfn=strlen\ncalls=1 0 0\n2 4\n"
+    xdebug = ("version: 0.9.6\nevents: Time\nfl=php:internal\nfn=strlen\n1 4\n"
+              "fl=a.php\nfn=m\ncfn=strlen\ncalls=1 0 0\n2 4\n")
     python = "events: Ticks\nfi=a.py\nfn=m\ncfn=strlen\ncfi=~\ncalls=2 0\n1 4\nfi=~\nfn=strlen\n0 4\n"
     go = "events: cpu(ms)\nob=app\nfl=a.c\nfn=m\ncfl=s.c\ncfn=strlen\ncalls=0 1\n1 4\nob=libc\nfl=s.c\nfn=strlen\n1 4\n"
     for source in (xdebug, python, go):
@@ -202,7 +203,8 @@ def test_xdebug_may_free_memory_lack_a_summary_and_be_gzipped():
 
 def test_derived_events_parts_and_threads():
     assert stacks("--event", "Sum", stdin="event: Sum = Ir + 10 * Dr : Long\n" + SMALL) == {"main": 20, "main;work": 80}
-    parts = "pid: 4\nthread: 1\n" + SMALL + "totals: 40 6\npart: 2\nthread: 2\nevents: Dr Ir\nfn=(2)\n20 1 2\ntotals: 1 2\n"
+    parts = (f"pid: 4\nthread: 1\n{SMALL}totals: 40 6\n"
+             "part: 2\nthread: 2\nevents: Dr Ir\nfn=(2)\n20 1 2\ntotals: 1 2\n")
     done = profconv("to-collapsed", "--tid", "--event", "Ir", stdin=parts)
     assert parse_collapsed(done.stdout.decode()) == {"-4/1;main": 10, "-4/1;main;work": 30, "-4/2;work": 2}
     assert b"disagrees" not in done.stderr
@@ -213,6 +215,10 @@ def test_derived_events_parts_and_threads():
     lambda s: s.replace("\n", " \t\n\n"), lambda s: s.replace("\n", "\n  "), lambda s: "My profile\n" + s])
 def test_the_way_a_file_was_saved_changes_nothing(change):
     assert text("to-callgrind", stdin=change(SMALL)) == text("to-callgrind", stdin=SMALL)
+
+
+def test_other_text_with_an_events_line_is_no_profile():
+    assert b"not a profile" in profconv(stdin="name: build\nevents: push\nsteps:\n  run: make\n", status=1).stderr
 
 
 def test_stray_lines_are_counted():
@@ -230,7 +236,8 @@ def test_stray_lines_are_counted():
     (SMALL + "1 2.5\n", "line 10"),
     ("creator: callgrind-3.19\nsummary: 99\n" + SMALL, "cut short"),
     ("# callgrind format\nfn=f\n1 2\n", "no events"),
-], ids=range(9))
+    ("event: S = " + "Ir+" * 5000 + "Ir\n" + SMALL, "limit of 4096 terms"),
+], ids=range(10))
 def test_faulty_files_are_refused(source, complaint):
     assert complaint in profconv("to-collapsed", stdin=source, status=1).stderr.decode()
 
@@ -281,6 +288,11 @@ def test_one_dense_cycle_without_a_root():
     own = {f"f{i}": 1000 for i in range(300)}
     result = stacks(stdin=graph(own, {(a, b): dice.randint(1, 9999) for a in own for b in own}))
     assert self_costs(result) == own and len(result) < 10_000 + 300 * 302
+
+
+def test_a_path_longer_than_any_stack_is_refused():
+    chain = graph({"f100001": 1}, {(f"f{i}", f"f{i + 1}"): 1 for i in range(100_001)})
+    assert b"limit of 100000 frames" in profconv("to-collapsed", stdin=chain, status=1).stderr
 
 
 def test_stacks_do_not_depend_on_the_detail_that_was_read(valgrind):

@@ -130,13 +130,25 @@ def test_a_recording_reads_in_go_with_our_costs(tmp_path):
     assert shell(f"profconv {data} | to-pprof").stdout == written
 
 
+def test_a_profile_of_gos_compiler_has_the_costs_that_go_finds(tmp_path):
+    require("go")
+    (tmp_path / "p.go").write_text("package p\n" + "".join(
+        f"func F{i}(a []int) (s int) {{ for _, x := range a {{ s += x * {i} }}; return }}\n" for i in range(1500)))
+    run("go", "tool", "compile", "-p", "p", "-cpuprofile", "cpu.pprof", "p.go", cwd=tmp_path)
+    ours = stacks("--event", "samples", tmp_path / "cpu.pprof")
+    own, inclusive = self_costs(ours), inclusive_costs(ours)
+    assert ours and {name: (own[name], cost) for name, cost in inclusive.items()} == go_top(
+        "-sample_index=samples", tmp_path / "cpu.pprof")
+
+
 def test_locations_without_lines_are_symbolized_at_their_own_address(tmp_path):
     require("nm")
     program = build_call_shapes(tmp_path / "shapes", "-no-pie")
     start = int(re.search(r"(\w+) T _Z4dearv", run("nm", program).stdout.decode())[1], 16)
     profile = Pprof()
     place = profile.location(mapping=profile.mapping(str(program), 0x400000, 0x500000), address=start)
-    assert stacks(stdin=profile.sample([place, place], 1).bytes()) == {"dear;dear": 1}
+    assert stacks(stdin=profile.sample(["leaf", place, "main"], 1).bytes()) == {"main;dear;leaf": 1}
+    assert stacks(stdin=profile.set(7, "de.r").bytes()) == {"main": 1}
 
 
 @pytest.mark.parametrize("start", ["\n", "\n\n", "\n\n\n\n", "\r\n\r\n", "\n" * 13, "\n\t", "2 1\n"])
@@ -159,6 +171,15 @@ def test_a_file_cut_anywhere_is_refused():
 ], ids=range(5))
 def test_faulty_files_are_refused(profile, complaint):
     assert complaint in profconv("to-collapsed", stdin=profile, status=1).stderr.decode()
+
+
+def test_a_small_file_cannot_stand_for_a_huge_one():
+    profile = Pprof()
+    deep = profile.location(*[profile.line("f")] * 1000)
+    assert b"limit of 100000 frames" in profconv(stdin=profile.sample([deep] * 101, 1).bytes(), status=1).stderr
+    profile.location(*[profile.line("f")] * 2000)
+    assert b"limit of 1024 inline" in profconv(stdin=profile.bytes(), status=1).stderr
+    assert b"limit of 4096 bytes" in profconv(stdin=Pprof(("x" * 5000, "")).bytes(), status=1).stderr
 
 
 def test_salvage_keeps_the_samples_before_the_damage():

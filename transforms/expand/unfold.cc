@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/base/graph_limits.h"
 #include "core/base/limits.h"
 #include "transforms/expand/flow.h"
 #include "transforms/expand/share.h"
@@ -13,9 +14,6 @@ namespace profconv::expand {
 namespace {
 
 constexpr uint32_t kAbsent = UINT32_MAX;
-// The number of stacks is bounded, but each could run down the same long chain.
-constexpr size_t kFreeFrames = size_t{32} << 20;
-constexpr size_t kFramesPerRow = 64;
 
 using Rows = std::span<const Sample>;
 
@@ -49,7 +47,7 @@ int64_t flowing_cost(const Places& places, Rows rows) {
 Unfolder::Unfolder(Profile& profile, const Places& places, size_t row_count)
     : profile_(profile),
       places_(places),
-      frame_limit_(kFreeFrames + kFramesPerRow * row_count),
+      frame_limit_(limits::kFreeUnfoldedFrames + limits::kUnfoldedFramesPerRow * row_count),
       local_numbers_(places.function_count(), kAbsent) {}
 
 void Unfolder::add_context(Contexts& contexts, StackId stack, uint32_t depth, int64_t amount) {

@@ -6,6 +6,8 @@
 
 #include "core/analysis/call_graph.h"
 #include "core/analysis/event_columns.h"
+#include "core/base/error.h"
+#include "core/base/graph_limits.h"
 #include "core/callgrind/dialect.h"
 
 namespace profconv::callgrind {
@@ -65,6 +67,10 @@ class Builder {
 
   // Gives every column its full length.
   void fit_columns() {
+    if (costs.events.size() * (costs.sites.size() + costs.calls.size()) > limits::kCallgrindCosts) {
+      throw Error("positions times events exceed the limit of " + std::to_string(limits::kCallgrindCosts) +
+                  " costs");
+    }
     costs.self.resize(costs.events.size());
     costs.inclusive.resize(costs.events.size());
     for (auto& column : costs.self) column.resize(costs.sites.size());

@@ -41,9 +41,9 @@ class SampleTypes {
     const Event& event = profile_.event(row.event);
     const int64_t sign = event.is_baseline ? -1 : 1;
     const size_t column = columns_.get(row.event);
-    values[column] += sign * row.value;
-    if (event.is_sampled && column != 0 &&
-        __builtin_add_overflow(values[0], sign * row.count, values.data())) {
+    if (__builtin_add_overflow(values[column], sign * row.value, &values[column]) ||
+        (event.is_sampled && column != 0 &&
+         __builtin_add_overflow(values[0], sign * row.count, values.data()))) {
       throw Error("the numbers of samples add up to more than 63 bits hold");
     }
   }
