@@ -58,7 +58,11 @@ void settle_inputs(std::vector<Step>& steps, SymbolOptions& symbols) {
     first = std::exchange(step.request.inputs, {});
   }
   take_binaries(first, symbols);
-  if (first.empty()) first.emplace_back(isatty(STDIN_FILENO) != 0 ? "perf.data" : "-");
+  const char* usual = isatty(STDIN_FILENO) != 0 ? "perf.data" : "-";
+  if (first.empty()) first.emplace_back(usual);
+  if (!steps.front().request.compares) return;
+  if (first.size() != 2) throw Error::usage("a comparison takes two profiles; pass a program with --binary");
+  if (first.back() == "-") first.back() = usual;
 }
 
 void refuse_overwriting_input(std::span<const Step> steps, const std::string& path) {

@@ -13,8 +13,9 @@ std::vector<std::string> read_list_file(const std::string& path) {
   std::vector<std::string> items;
   while (auto line = lines.next()) {
     if (line->find_first_of(std::string_view("\0\r", 2)) != std::string_view::npos) {
-      throw Error::usage(fmt::format("{}: line {}: holds a NUL or a lone carriage return; list one item a line",
-                                     input.name(), lines.number()));
+      throw Error::usage(
+          fmt::format("{}: line {}: holds a NUL or a lone carriage return; list one item a line",
+                      input.name(), lines.number()));
     }
     line->remove_prefix(std::min(line->find_first_not_of(" \t"), line->size()));
     if (!line->empty() && !line->starts_with("# ")) items.emplace_back(*line);

@@ -30,7 +30,8 @@ extern const Verb kMerge = {
     .kind = Verb::Kind::kStage,
     .summary = "Join any number of profiles, of any formats.",
     .description =
-        "Events join by name and unit, and times are converted to nanoseconds; any other event stays a column "
+        "Events join by name and unit, and times are converted to nanoseconds; any other event stays a "
+        "column "
         "of its own. Every sample is kept: `then fold` adds them up. After `then`, what comes down the chain "
         "is the first input.",
     .examples =

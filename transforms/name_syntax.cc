@@ -18,8 +18,9 @@ bool opens_arguments(std::string_view name, size_t at) {
   if (at == 0) return false;
   if (is_word_character(name[at - 1]) || name[at - 1] == ']') return true;
   constexpr std::array<std::string_view, 5> kNames = {"<impl ", "<lambda", "<unnamed", "<init>", "<clinit>"};
-  return name.substr(0, at).ends_with("::") &&
-         std::ranges::none_of(kNames, [&](std::string_view start) { return name.substr(at).starts_with(start); });
+  return name.substr(0, at).ends_with("::") && std::ranges::none_of(kNames, [&](std::string_view start) {
+           return name.substr(at).starts_with(start);
+         });
 }
 
 std::string_view without_rust_hash(std::string_view name) {

@@ -157,14 +157,17 @@ class Sort final : public Stage {
 
 class SortCommand final : public Command {
   // Ours, so that a path after -i is never taken for the keys.
-  void declare(Options& options) override { options.texts("-i,--input", "PATH", inputs_, "Read this profile."); }
+  void declare(Options& options) override {
+    options.texts("-i,--input", "PATH", inputs_, "Read this profile.");
+  }
 
   void prepare(Request& request) override {
     std::vector<std::string>& operands = request.inputs;
     if (!operands.empty()) {
       for (const std::string_view key : column_list(operands.front())) keys_.push_back(SortKey::parse(key));
     }
-    const bool has_only_a_file = operands.size() == 1 && inputs_.empty() && keys_[0].column.kind == Kind::kOther &&
+    const bool has_only_a_file = operands.size() == 1 && inputs_.empty() &&
+                                 keys_[0].column.kind == Kind::kOther &&
                                  access(operands.front().c_str(), F_OK) == 0;
     if (operands.empty() || has_only_a_file) {
       throw Error::usage("sort takes its keys first, such as comm,time:desc; `sort --help` lists them");
@@ -186,7 +189,8 @@ extern const Verb kSort = {
     .kind = Verb::Kind::kStage,
     .summary = "Order samples by columns.",
     .description =
-        "A KEY is comm, pid, tid, cpu, time, event, samples, period, symbol, dso, file, line, srcline, address, "
+        "A KEY is comm, pid, tid, cpu, time, event, samples, period, symbol, dso, file, line, srcline, "
+        "address, "
         "stack, a label, or an event's name for its value; :desc after it reverses the order. Samples that "
         "tie keep their order, and those without a value come last.",
     .examples =

@@ -11,7 +11,8 @@ import pytest
 from known_samples import (APP, LIBC, MPI, Sample, costs, expected_costs, names, random_samples, table, totals,
                            write_script)
 from perf_builder import Recording
-from support import CORPUS, PROFCONV, parse_collapsed, profconv, require, run, shell, stacks, text
+from perf_peer import report_costs
+from support import CORPUS, PROFCONV, parse_collapsed, profconv, record, require, run, shell, stacks, text
 
 DEMO = ("--binary", CORPUS / "demo", CORPUS / "demo.perf.data")
 
@@ -266,6 +267,20 @@ def test_functions_match_across_builds_but_not_across_libraries(tmp_path):
         ("app-v2", "init", "libc.so.6", "0", "3"), ("app-v2", "init", "libmpi.so.40", "2", "0"),
         ("app-v2", "memcpy", "libc.so.6", "2", "3"), ("app-v2", "send", "libmpi.so.40", "2", "3"),
         ("app-v2", "work", "app-v2", "2", "3")]
+
+
+def test_a_rebuilt_program_compares(tmp_path):
+    require("gcc")
+    for name, level in (("old", "-O0"), ("new", "-O1")):
+        (tmp_path / name).mkdir()
+        run("gcc", level, "-g", "-fno-omit-frame-pointer", "-nostdlib", "-static", CORPUS / "demo.c", "-o",
+            tmp_path / name / "demo")
+        record(tmp_path / f"{name}.data", "-e", "cpu-clock:u", "-g", "sh", "-c", "timeout 0.3 $0; true",
+               tmp_path / name / "demo")
+    rows = table("diff", "--no-inline", tmp_path / "old.data", tmp_path / "new.data", "then", "filter", "-S", "hash_words",
+                 "then", "fold", "--reverse", "--max-depth", 1, columns="symbol,cpu-clock")
+    assert rows == [("hash_words", *(
+        str(report_costs(tmp_path / f"{name}.data", "sym")["hash_words"]) for name in ("old", "new")))]
 
 
 def test_diff_of_different_events(tmp_path):

@@ -38,13 +38,20 @@ class BatchCommand final : public Command {
  private:
   void declare(Options& options) override {
     options.text("--out-dir", "DIR", options_.folder, "Write the outputs below this folder.");
-    options.texts("--files-from", "FILE", options_.lists, "Take the files and folders that this file lists too.");
-    options.integer("-j,--jobs", "N", options_.workers, "Convert N files at once; by default one for each thread.");
-    options.text("--suffix", "TEXT", options_.suffix,
-                 "Append this to the outputs' names, such as .html or .folded.gz; by default the writer's own.");
-    options.text("--summary", "FILE", options_.summary, "List each input's outcome, samples and time, as CSV.");
+    options.texts("--files-from", "FILE", options_.lists,
+                  "Take the files and folders that this file lists too.");
+    options.integer("-j,--jobs", "N", options_.workers,
+                    "Convert N files at once; by default one for each thread.");
+    options.text(
+        "--suffix", "TEXT", options_.suffix,
+        "Append this to the outputs' names, such as .html or .folded.gz; by default the writer's own.");
+    options.text("--summary", "FILE", options_.summary,
+                 "List each input's outcome, samples and time, as CSV.");
     options.flag("--resume", options_.resumes, "Skip the inputs whose output is there and no older.");
-    options.add({"--shard", "K/N", "Take only part K of N, from 1; every machine splits alike.", {},
+    options.add({"--shard",
+                 "K/N",
+                 "Take only part K of N, from 1; every machine splits alike.",
+                 {},
                  [this](const std::string& text) { options_.shard = parse_shard(text); }});
   }
 
@@ -54,7 +61,8 @@ class BatchCommand final : public Command {
     for (const std::string& list : options_.lists) {
       for (std::string& path : read_list_file(list)) request.inputs.push_back(std::move(path));
     }
-    if (request.inputs.empty()) throw Error::usage("batch needs files or folders to convert, or --files-from");
+    if (request.inputs.empty())
+      throw Error::usage("batch needs files or folders to convert, or --files-from");
   }
 
   void build(Chain& /*chain*/) override {}
@@ -64,7 +72,8 @@ class BatchCommand final : public Command {
 
 std::string usual_suffix(const Step& last, const Registry& registry) {
   const Verb& writer = last.verb->kind == Verb::Kind::kStage ? *registry.find_verb("to-stream") : *last.verb;
-  if (writer.suffix.empty()) throw Error::usage(fmt::format("{} writes no file, so batch cannot run it", writer.name));
+  if (writer.suffix.empty())
+    throw Error::usage(fmt::format("{} writes no file, so batch cannot run it", writer.name));
   return std::string(writer.suffix);
 }
 
@@ -79,7 +88,8 @@ CommandLine line_for(const Task& task, const CommandLine& batch, const Registry&
 
 // What would be wrong for every file is said once, as bad usage.
 void check_chain(const CommandLine& batch, const std::string& suffix, const Registry& registry) {
-  if (!batch.output_path().empty()) throw Error::usage("batch names its outputs itself, below --out-dir; drop -o");
+  if (!batch.output_path().empty())
+    throw Error::usage("batch names its outputs itself, below --out-dir; drop -o");
   const std::string& format = batch.common.format;
   if (!format.empty() && std::ranges::count(registry.formats, format, &Format::name) == 0) {
     throw Error::usage(fmt::format("--from takes a format, not '{}'; --help lists them", format));
@@ -104,7 +114,8 @@ void make_folder(const std::filesystem::path& folder) {
 // Threads that no file keeps busy help within the conversions.
 size_t share_threads(int64_t wanted_workers, int64_t files) {
   const int64_t threads = thread_count();
-  const int64_t workers = std::clamp<int64_t>(std::min(wanted_workers > 0 ? wanted_workers : threads, files), 1, kMostWorkers);
+  const int64_t workers =
+      std::clamp<int64_t>(std::min(wanted_workers > 0 ? wanted_workers : threads, files), 1, kMostWorkers);
   set_thread_count(std::max<int64_t>(threads - workers + 1, 1));
   return workers;
 }
@@ -121,7 +132,8 @@ bool is_batch(const CommandLine& line) {
 void run_batch(const CommandLine& line, const Registry& registry, Diagnostics& diagnostics) {
   const Step& step = line.steps.front();
   BatchOptions options = dynamic_cast<const BatchCommand&>(*step.commands.back()).options();
-  if (const std::string usual = usual_suffix(line.steps.back(), registry); options.suffix.empty()) options.suffix = usual;
+  if (const std::string usual = usual_suffix(line.steps.back(), registry); options.suffix.empty())
+    options.suffix = usual;
   check_chain(line, options.suffix, registry);
 
   std::vector<Task> tasks = plan_batch(step.request.inputs, options);
@@ -129,7 +141,8 @@ void run_batch(const CommandLine& line, const Registry& registry, Diagnostics& d
   std::optional<Output> summary;
   if (!options.summary.empty()) summary.emplace(options.summary);
 
-  const size_t workers = share_threads(options.workers, std::ranges::count_if(tasks, [](const Task& t) { return !t.outcome; }));
+  const size_t workers =
+      share_threads(options.workers, std::ranges::count_if(tasks, [](const Task& t) { return !t.outcome; }));
   run_tasks(tasks, workers, line.common.level, diagnostics, [&](Task& task, Diagnostics& messages) {
     if (task.was_found && !is_profile(task.input, line.common.format, registry)) {
       task.outcome = Outcome::kNoProfile;
@@ -159,13 +172,15 @@ extern const Verb kBatch = {
     .kind = Verb::Kind::kStage,
     .summary = "Run a chain once for each of many files.",
     .description =
-        "Inputs are files, and folders that are searched for profiles by content. Each output is its input's path "
+        "Inputs are files, and folders that are searched for profiles by content. Each output is its input's "
+        "path "
         "below the folder that holds them all, with the writer's suffix; without a writer it is a stream.\n"
         "A file that fails is named, the rest go on, and the exit status is 1. Files share the work on their "
         "binaries.",
     .examples =
         "profconv batch --out-dir graphs runs/ then filter --comms app then to-flamegraph\n"
-        "profconv batch --out-dir parts --shard 3/8 --resume --summary 3.csv --files-from all.txt then symbolize",
+        "profconv batch --out-dir parts --shard 3/8 --resume --summary 3.csv --files-from all.txt then "
+        "symbolize",
     .operands = "--out-dir DIR INPUT... [then STAGE...] [then WRITER]",
     .make = make_command<BatchCommand>,
 };

@@ -24,7 +24,8 @@ using FileId = std::pair<dev_t, ino_t>;
 
 std::optional<FileId> id_of(const std::string& path) {
   struct stat status {};
-  return stat(path.c_str(), &status) == 0 ? std::optional(FileId{status.st_dev, status.st_ino}) : std::nullopt;
+  return stat(path.c_str(), &status) == 0 ? std::optional(FileId{status.st_dev, status.st_ino})
+                                          : std::nullopt;
 }
 
 // A folder that `perf record --threads` wrote is one profile.
@@ -61,7 +62,8 @@ class Finder {
   explicit Finder(const BatchOptions& options) : options_(options), output_folder_(id_of(options.folder)) {}
 
   void add(const std::string& input) {
-    if (input == "-" || input.empty()) throw Error::usage("batch takes files and folders, not standard input");
+    if (input == "-" || input.empty())
+      throw Error::usage("batch takes files and folders, not standard input");
     const fs::path full = full_path(input);
     const bool is_folder = is_folder_to_search(input);
     const fs::path folder = is_folder ? full : full.parent_path();
@@ -113,7 +115,8 @@ class Finder {
         }
       }
       if (error) {
-        tasks_[full] = {.input = folder, .was_found = true, .outcome = Task::Outcome::kFailed, .cause = error.message()};
+        tasks_[full] = {
+            .input = folder, .was_found = true, .outcome = Task::Outcome::kFailed, .cause = error.message()};
       }
     }
   }
@@ -121,7 +124,8 @@ class Finder {
   // The outputs' folder, and what a killed run was writing.
   bool is_ours(const fs::path& path) const {
     const std::optional<FileId> id = id_of(path);
-    return (id && id == output_folder_) || (path.filename().string().starts_with(".profconv-") && path.extension() == ".tmp");
+    return (id && id == output_folder_) ||
+           (path.filename().string().starts_with(".profconv-") && path.extension() == ".tmp");
   }
 
   // A FIFO would block, and a link to a folder could lead in a circle.
@@ -155,7 +159,8 @@ bool is_done(const Task& task) {
 void refuse_summary_clash(const Finder& finder, const std::vector<Task>& tasks, const std::string& summary) {
   const fs::path full = full_path(summary);
   const auto is_its_output = [&](const Task& task) { return full_path(task.output) == full; };
-  if (std::ranges::any_of(tasks, is_its_output)) throw Error::usage(summary + ": is both an output and the summary");
+  if (std::ranges::any_of(tasks, is_its_output))
+    throw Error::usage(summary + ": is both an output and the summary");
   if (finder.is_input(summary) && !is_summary(summary)) {
     throw Error::usage(summary + ": is both an input and the summary");
   }

@@ -18,7 +18,8 @@ void attempt(Task& task, Diagnostics& diagnostics, const TaskWork& work) {
   } catch (const std::exception& error) {
     task.outcome = Task::Outcome::kFailed;
     task.cause = cause_of(error);
-    if (const std::string name = task.input + ": "; task.cause.starts_with(name)) task.cause.erase(0, name.size());
+    if (const std::string name = task.input + ": "; task.cause.starts_with(name))
+      task.cause.erase(0, name.size());
   }
   task.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }

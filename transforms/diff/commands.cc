@@ -64,7 +64,8 @@ void rename_commands(Profile& profile, bool of_baseline, std::optional<StringId>
 }
 
 // Collapsed stacks have the command as their root frame. False if no root of that side is a known command.
-bool make_roots_commands(Profile& profile, bool of_baseline, const Commands& known, std::vector<Sample>& rows) {
+bool make_roots_commands(Profile& profile, bool of_baseline, const Commands& known,
+                         std::vector<Sample>& rows) {
   struct Split {
     std::optional<ThreadId> thread;
     StackId rest{};
@@ -98,12 +99,14 @@ bool make_roots_commands(Profile& profile, bool of_baseline, const Commands& kno
 }  // namespace
 
 void match_commands(Profile& profile, Diagnostics& diagnostics, bool is_graph, std::vector<Sample>& rows) {
-  const auto count = std::ranges::count_if(rows, [&](const Sample& row) { return is_baseline(profile, row); });
+  const auto count =
+      std::ranges::count_if(rows, [&](const Sample& row) { return is_baseline(profile, row); });
   if (count == 0 || count == std::ssize(rows)) return;
   const Commands before = commands_of(profile, rows, true);
   const Commands after = commands_of(profile, rows, false);
   if (before.empty() != after.empty()) {
-    if (!is_graph && make_roots_commands(profile, before.empty(), before.empty() ? after : before, rows)) return;
+    if (!is_graph && make_roots_commands(profile, before.empty(), before.empty() ? after : before, rows))
+      return;
     rename_commands(profile, !before.empty(), std::nullopt, StringId::kEmpty, rows);
     diagnostics.note("only one side names its commands, so they are left out");
     return;

@@ -53,7 +53,8 @@ class DiffCommand final : public Command {
     std::vector<std::string>& inputs = request.inputs;
     if (inputs.size() == 1) inputs.emplace_back("-");
     if (inputs.size() != 2 || (inputs[0] == "-" && inputs[1] == "-")) {
-      throw Error::usage("diff takes two profiles, BASE and NEW; NEW may come down the pipe or chain instead");
+      throw Error::usage(
+          "diff takes two profiles, BASE and NEW; NEW may come down the pipe or chain instead");
     }
     request.compares = true;
   }
@@ -70,8 +71,10 @@ extern const Verb kDiff = {
     .kind = Verb::Kind::kStage,
     .summary = "Compare two profiles.",
     .description =
-        "Functions match by name, so the program may have been rebuilt, and the formats may differ. The result "
-        "holds both sides, with the stacks that only one has. Without NEW, what comes down the pipe or chain is "
+        "Functions match by name, so the program may have been rebuilt, and the formats may differ. The "
+        "result "
+        "holds both sides, with the stacks that only one has. Without NEW, what comes down the pipe or chain "
+        "is "
         "the new profile.",
     .examples =
         "profconv diff before.data after.data | to-collapsed | flamegraph.pl > change.svg\n"

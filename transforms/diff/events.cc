@@ -14,7 +14,8 @@ constexpr std::string_view kTime = "nanoseconds";
 // Counts of different names count different things; "cycles" and "cycles:u" are near enough.
 bool measure_the_same(const Event& a, const Event& b) {
   if (a.unit != b.unit) return false;
-  return a.unit != "count" || event_matches(a, b.name.substr(0, b.name.rfind(':'))) || event_matches(b, a.name);
+  return a.unit != "count" || event_matches(a, b.name.substr(0, b.name.rfind(':'))) ||
+         event_matches(b, a.name);
 }
 
 std::string described(const Event& event) {
@@ -31,8 +32,8 @@ void move_rows(Profile& profile, EventId from, const Event& to, std::vector<Samp
     row.event = id;
     if (__builtin_mul_overflow(row.value, factor, &row.value) || row.value == INT64_MIN ||
         __builtin_add_overflow(magnitudes, std::abs(row.value), &magnitudes)) {
-      throw Error(fmt::format("the values of {} add up to more than 63 bits hold, with the other side's decimals",
-                              to.name));
+      throw Error(fmt::format(
+          "the values of {} add up to more than 63 bits hold, with the other side's decimals", to.name));
     }
   }
 }

@@ -35,8 +35,10 @@ class FunctionMatches {
       return compare(profile, a.function, b.function) < 0;
     });
     for (auto first = members_.begin(); first != members_.end();) {
-      const auto end = std::find_if(first, members_.end(), [&](Member m) { return name_of(m) != name_of(*first); });
-      for (const Likeness likeness : {Likeness::kFull, Likeness::kSymbol, Likeness::kBinary, Likeness::kName}) {
+      const auto end =
+          std::find_if(first, members_.end(), [&](Member m) { return name_of(m) != name_of(*first); });
+      for (const Likeness likeness :
+           {Likeness::kFull, Likeness::kSymbol, Likeness::kBinary, Likeness::kName}) {
         match({first, end}, likeness);
       }
       first = end;
@@ -63,7 +65,9 @@ class FunctionMatches {
   };
 
   StringId name_of(const Member& member) const { return profile_.function(member.function).name; }
-  std::string_view dso_of(FunctionId function) const { return profile_.dso(profile_.function(function).module); }
+  std::string_view dso_of(FunctionId function) const {
+    return profile_.dso(profile_.function(function).module);
+  }
 
   void add_side(std::span<const Sample> rows, bool of_baseline) {
     std::vector<Sample> side;
@@ -90,8 +94,8 @@ class FunctionMatches {
     const bool is_full = likeness == Likeness::kFull;
     return std::tuple(likeness <= Likeness::kBinary ? dso_of(id) : "",
                       likeness <= Likeness::kSymbol ? function.system_name : StringId::kEmpty,
-                      is_full ? base_name(profile_.text(function.file)) : "", is_full ? function.start_line : 0,
-                      is_full ? function.ordinal : 0);
+                      is_full ? base_name(profile_.text(function.file)) : "",
+                      is_full ? function.start_line : 0, is_full ? function.ordinal : 0);
   }
 
   bool is_in_shared_binary(const Member* member) const {

@@ -26,7 +26,8 @@ class Scaler {
     const Wide scaled_sum = halfway / from_ - (halfway % from_ < 0 ? 1 : 0);
     const Wide scaled = scaled_sum - scaled_sum_;
     magnitudes_ += scaled < 0 ? -scaled : scaled;
-    if (magnitudes_ > INT64_MAX) throw Error("--normalize: the scaled values add up to more than 63 bits hold");
+    if (magnitudes_ > INT64_MAX)
+      throw Error("--normalize: the scaled values add up to more than 63 bits hold");
     scaled_sum_ = scaled_sum;
     number = static_cast<int64_t>(scaled);
   }

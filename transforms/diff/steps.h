@@ -9,7 +9,9 @@
 // The steps that make the two sides of a comparison line up. Each works on the rows of both.
 namespace profconv {
 
-inline bool is_baseline(const Profile& profile, const Sample& row) { return profile.event(row.event).is_baseline; }
+inline bool is_baseline(const Profile& profile, const Sample& row) {
+  return profile.event(row.event).is_baseline;
+}
 
 // Where the sides share no event, makes twins of their main ones. Throws if those measure different things,
 // unless `will_normalize`.

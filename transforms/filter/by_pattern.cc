@@ -139,11 +139,21 @@ class PruneFrom final : public PatternStage {
 
 }  // namespace
 
-std::unique_ptr<Stage> make_focus(const std::string& pattern) { return std::make_unique<Focus>(pattern, true); }
-std::unique_ptr<Stage> make_ignore(const std::string& pattern) { return std::make_unique<Focus>(pattern, false); }
-std::unique_ptr<Stage> make_hide(const std::string& pattern) { return std::make_unique<Show>(pattern, false); }
+std::unique_ptr<Stage> make_focus(const std::string& pattern) {
+  return std::make_unique<Focus>(pattern, true);
+}
+std::unique_ptr<Stage> make_ignore(const std::string& pattern) {
+  return std::make_unique<Focus>(pattern, false);
+}
+std::unique_ptr<Stage> make_hide(const std::string& pattern) {
+  return std::make_unique<Show>(pattern, false);
+}
 std::unique_ptr<Stage> make_show(const std::string& pattern) { return std::make_unique<Show>(pattern, true); }
-std::unique_ptr<Stage> make_show_from(const std::string& pattern) { return std::make_unique<ShowFrom>(pattern); }
-std::unique_ptr<Stage> make_prune_from(const std::string& pattern) { return std::make_unique<PruneFrom>(pattern); }
+std::unique_ptr<Stage> make_show_from(const std::string& pattern) {
+  return std::make_unique<ShowFrom>(pattern);
+}
+std::unique_ptr<Stage> make_prune_from(const std::string& pattern) {
+  return std::make_unique<PruneFrom>(pattern);
+}
 
 }  // namespace profconv

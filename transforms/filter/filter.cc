@@ -23,7 +23,8 @@ constexpr std::array<PatternOption, 6> kPatternOptions = {{
     {"--ignore", "Drop the samples whose stack has a matching frame.", make_ignore},
     {"--hide", "Remove matching frames; their cost goes to their callers.", make_hide},
     {"--show", "Remove all other frames, and the samples that have no matching one.", make_show},
-    {"--show-from", "Start stacks at their outermost matching frame; drop those that have none.", make_show_from},
+    {"--show-from", "Start stacks at their outermost matching frame; drop those that have none.",
+     make_show_from},
     {"--prune-from", "End stacks at their innermost matching function.", make_prune_from},
 }};
 constexpr size_t kFirstFrameRemover = 2;
@@ -38,7 +39,8 @@ class FilterCommand final : public Command {
                    }});
     };
     list("-d,--dsos", "dso", "Keep the samples taken in these binaries.");
-    list("-S,--symbols", "symbol", "Keep the samples taken in these functions, or in code inlined into them.");
+    list("-S,--symbols", "symbol",
+         "Keep the samples taken in these functions, or in code inlined into them.");
     list("-c,--comms", "comm", "Keep the samples of these commands.");
     list("--pid", "pid", "Keep the samples of these processes.");
     list("--tid", "tid", "Keep the samples of these threads.");
@@ -52,7 +54,10 @@ class FilterCommand final : public Command {
                  {},
                  [this](const std::string& text) { add_where(text); }});
     for (size_t i = 0; i < kPatternOptions.size(); ++i) {
-      options.add({kPatternOptions[i].name, "REGEX", kPatternOptions[i].help, {},
+      options.add({kPatternOptions[i].name,
+                   "REGEX",
+                   kPatternOptions[i].help,
+                   {},
                    [this, i](const std::string& pattern) { add_pattern(i, pattern); }});
     }
     options.choice("--call-stack-mode", mode_,
@@ -141,7 +146,8 @@ extern const Verb kFilter = {
     .description =
         "A LIST has values between commas: names, globs, ranges such as 0-3, and file://PATH for a file with "
         "one value a line. The values of one column are alternatives; different columns must all hold.\n"
-        "The columns are comm, pid, tid, cpu, time, event, samples, period, symbol, dso, file, line, srcline, "
+        "The columns are comm, pid, tid, cpu, time, event, samples, period, symbol, dso, file, line, "
+        "srcline, "
         "address, stack and the profile's labels.\n"
         "A REGEX (RE2) is searched for in the function's name, its source file and its binary, as in pprof.",
     .examples =

@@ -12,9 +12,9 @@ namespace profconv {
 FramePattern::FramePattern(std::string option, const std::string& pattern, Scope scope)
     : option_(std::move(option)), expression_(std::make_unique<RE2>(pattern, RE2::Quiet)), scope_(scope) {
   if (!expression_->ok()) {
-    throw Error::usage(
-        fmt::format("{} takes a regular expression (RE2), and '{}' is none: {}; \\Q...\\E quotes a plain name",
-                    option_, pattern, expression_->error()));
+    throw Error::usage(fmt::format(
+        "{} takes a regular expression (RE2), and '{}' is none: {}; \\Q...\\E quotes a plain name", option_,
+        pattern, expression_->error()));
   }
 }
 

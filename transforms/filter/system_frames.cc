@@ -26,7 +26,8 @@ bool is_system(const Profile& profile, ModuleId id) {
   // A program is user code wherever it is installed.
   const std::string_view name = profile.dso(id);
   const bool is_library = name.ends_with(".so") || name.find(".so.") != std::string_view::npos;
-  return starts_with_any(name, kRuntimes) || (is_library && starts_with_any(profile.text(module.path), kFolders));
+  return starts_with_any(name, kRuntimes) ||
+         (is_library && starts_with_any(profile.text(module.path), kFolders));
 }
 
 class SystemFrameRemover final : public StackEditor {
@@ -34,7 +35,9 @@ class SystemFrameRemover final : public StackEditor {
   explicit SystemFrameRemover(CallStackMode mode) : keeps_entries_(mode == CallStackMode::kUserPlusOne) {}
 
   // Names tell a system function from what was inlined into it.
-  Needs needs() const override { return {.names = keeps_entries_ ? Needs::Names::kAtOnce : Needs::Names::kNo}; }
+  Needs needs() const override {
+    return {.names = keeps_entries_ ? Needs::Names::kAtOnce : Needs::Names::kNo};
+  }
 
  private:
   enum class Owner : uint8_t { kNobody, kUser, kSystem };
@@ -50,7 +53,8 @@ class SystemFrameRemover final : public StackEditor {
       if (owner != Owner::kSystem) {
         above.kept = profile().add_stack(above.kept, location);
       } else if (keeps_entries_ && above.last == Owner::kUser) {
-        above.kept = profile().add_stack(above.kept, with_frames(location, profile().frames(location).first(1)));
+        above.kept =
+            profile().add_stack(above.kept, with_frames(location, profile().frames(location).first(1)));
       }
       return State{above.kept, owner, above.has_user_code || owner == Owner::kUser};
     });
@@ -61,7 +65,8 @@ class SystemFrameRemover final : public StackEditor {
 
   Owner owner_of(LocationId id) {
     const Location location = profile().location(id);
-    if (!location.frames.empty() && profile().function(location.frames[0].function).kind == FunctionKind::kMarker) {
+    if (!location.frames.empty() &&
+        profile().function(location.frames[0].function).kind == FunctionKind::kMarker) {
       return Owner::kNobody;
     }
     std::optional<Owner>& owner = by_module_[location.module];

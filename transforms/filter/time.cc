@@ -160,7 +160,8 @@ class TimeFilter final : public Stage {
  private:
   void select(Batch& batch) {
     std::erase_if(batch.rows, [&](const Sample& row) {
-      return std::ranges::none_of(ranges_, [&](TimeRange r) { return r.first <= row.time && row.time <= r.last; });
+      return std::ranges::none_of(ranges_,
+                                  [&](TimeRange r) { return r.first <= row.time && row.time <= r.last; });
     });
     has_match_ |= !batch.rows.empty();
     emit(batch);

@@ -72,7 +72,8 @@ void ValueList::add(std::string_view list, const Column& column) {
     const std::string_view item = trimmed(list.substr(0, size));
     list.remove_prefix(std::min(size + 1, list.size()));
     if (item.starts_with(kFilePrefix)) {
-      for (const std::string& line : read_list_file(unescaped(item.substr(kFilePrefix.size())))) add_item(line, column);
+      for (const std::string& line : read_list_file(unescaped(item.substr(kFilePrefix.size()))))
+        add_item(line, column);
     } else if (!item.empty()) {
       add_item(item, column);
     }

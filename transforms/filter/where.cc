@@ -23,7 +23,8 @@ class WatchedList {
 
   bool matches(const std::vector<Cell>& spellings) {
     bool is_match = false;
-    for (const Cell& cell : spellings) list_.match(cell, [&](size_t item) { is_met_[item] = is_match = true; });
+    for (const Cell& cell : spellings)
+      list_.match(cell, [&](size_t item) { is_met_[item] = is_match = true; });
     return is_match;
   }
 
@@ -88,7 +89,8 @@ class Where final : public Stage {
   // Null where nearly every row has a value of its own.
   std::optional<bool>* decision_place(const Sample& row) {
     if (column_.kind == Kind::kCpu) return &by_cpu_[row.cpu];
-    if (column_.kind == Kind::kOther && event_matches(profile().event(row.event), column_.name)) return nullptr;
+    if (column_.kind == Kind::kOther && event_matches(profile().event(row.event), column_.name))
+      return nullptr;
     const auto key = column_key(profile(), column_, row);
     return key ? &by_key_[Key{*key}] : nullptr;
   }

@@ -32,7 +32,8 @@ void CoarseLocations::find_files(std::span<const LocationId> locations) {
 
 void CoarseLocations::add(LocationId id) {
   const Location location = profile_.location(id);
-  if (!location.frames.empty() && profile_.function(location.frames[0].function).kind == FunctionKind::kMarker) {
+  if (!location.frames.empty() &&
+      profile_.function(location.frames[0].function).kind == FunctionKind::kMarker) {
     results_.push_back(id);
   } else if (options_.granularity == Granularity::kDso) {
     results_.push_back(of_module(location.module, profile_.dso(location.module)));

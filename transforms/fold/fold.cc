@@ -99,7 +99,10 @@ class Fold final : public Stage {
 
 class FoldCommand final : public Command {
   void declare(Options& options) override {
-    options.add({"--by", "COLUMNS", "Keep these apart: comm, pid, tid, cpu, or labels.", {},
+    options.add({"--by",
+                 "COLUMNS",
+                 "Keep these apart: comm, pid, tid, cpu, or labels.",
+                 {},
                  [this](const std::string& list) { add_columns(list); }});
     options.choice("--granularity", options_.granularity,
                    {{"address", Granularity::kAddress},
@@ -108,9 +111,12 @@ class FoldCommand final : public Command {
                     {"file", Granularity::kFile},
                     {"dso", Granularity::kDso}},
                    "What tells frames apart; by default the function.");
-    options.flag("--recursion", options_.collapses_recursion, "Make one frame of a function that calls itself.");
-    options.flag("--templates", options_.shortens_templates, "Drop the template arguments of C++ and Rust names.");
-    options.flag("--reverse", options_.reverses, "Turn stacks around, so that they start at the innermost frame.");
+    options.flag("--recursion", options_.collapses_recursion,
+                 "Make one frame of a function that calls itself.");
+    options.flag("--templates", options_.shortens_templates,
+                 "Drop the template arguments of C++ and Rust names.");
+    options.flag("--reverse", options_.reverses,
+                 "Turn stacks around, so that they start at the innermost frame.");
     options.integer("--max-depth", "N", options_.max_depth, "Keep the first N frames of each stack.");
     options.number("--min-percent", "P", options_.min_percent,
                    "Gather the branches below P percent in a frame [other] under their caller.");
@@ -125,8 +131,10 @@ class FoldCommand final : public Command {
         throw Error::usage(fmt::format("--by takes comm, pid, tid, cpu, event and labels, not '{}'", name));
       }
       if (column.is_of_frame() && kind != Kind::kSymbol && kind != Kind::kDso) {
-        throw Error::usage(fmt::format("--by takes comm, pid, tid, cpu, event and labels; for '{}', see "
-                                       "--granularity address|line|function|file|dso", name));
+        throw Error::usage(
+            fmt::format("--by takes comm, pid, tid, cpu, event and labels; for '{}', see "
+                        "--granularity address|line|function|file|dso",
+                        name));
       }
     }
   }
@@ -148,7 +156,8 @@ extern const Verb kFold = {
     .kind = Verb::Kind::kStage,
     .summary = "Add up equal stacks.",
     .description =
-        "Times, and whatever --by does not name, are dropped; no cost is. Events always stay apart. The result "
+        "Times, and whatever --by does not name, are dropped; no cost is. Events always stay apart. The "
+        "result "
         "is ordered by stack.",
     .examples =
         "profconv fold --by comm --recursion --templates perf.data -o app.svg\n"

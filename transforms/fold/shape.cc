@@ -28,7 +28,8 @@ std::vector<uint32_t> walk_positions(const Profile& profile, std::span<const Sam
     pending.pop_back();
     positions[raw(stack)] = position;
     const size_t first = pending.size();
-    for (StackId child = first_child[raw(stack)]; child != StackId::kEmpty; child = next_sibling[raw(child)]) {
+    for (StackId child = first_child[raw(stack)]; child != StackId::kEmpty;
+         child = next_sibling[raw(child)]) {
       pending.push_back(child);
     }
     if (pending.size() - first < 2) continue;
