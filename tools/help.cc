@@ -32,10 +32,11 @@ void append_term(std::string& help, std::string_view term, std::string_view mean
   append_wrapped(help, line, kTermWidth, meaning);
 }
 
-void append_options(std::string& help, std::string_view title, const Options& options) {
+// A name that is `listed` already belongs to an earlier option.
+void append_options(std::string& help, std::string_view title, const Options& options,
+                    std::set<std::string>& listed) {
   if (options.all().empty()) return;
   help += fmt::format("\n{}:\n", title);
-  std::set<std::string> listed;
   for (const Option& option : options.all()) {
     std::vector<std::string> names = names_of(option);
     std::erase_if(names, [&](const std::string& name) { return !listed.insert(name).second; });
@@ -45,12 +46,12 @@ void append_options(std::string& help, std::string_view title, const Options& op
   }
 }
 
-void append_common_options(std::string& help) {
+void append_common_options(std::string& help, std::set<std::string> listed = {}) {
   CommonOptions common;
   Request request;
   Options options;
   common.declare(options, request);
-  append_options(help, "Options of every verb", options);
+  append_options(help, "Options of every verb", options, listed);
 }
 
 std::vector<std::string> lines_of(std::string_view text) {
@@ -101,8 +102,9 @@ std::string verb_help(const Verb& verb, const Registry& registry) {
   }
   Options options;
   const auto commands = declare_verb(verb, registry, options);
-  append_options(help, "Options", options);
-  append_common_options(help);
+  std::set<std::string> listed;
+  append_options(help, "Options", options, listed);
+  append_common_options(help, std::move(listed));
   append_examples(help, verb.examples);
   return help;
 }

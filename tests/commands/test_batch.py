@@ -58,7 +58,8 @@ def test_each_output_is_what_a_single_run_gives(tmp_path, batch, jobs):
 
 @pytest.mark.parametrize("inputs, names", [
     ("a/p", {"p"}), ("a/p a/p.gz ./a//p", {"p", "p.gz"}), ("a b/", {"a/p", "a/p.gz", "b/c/p"}),
-    ("a/p b/c", {"a/p", "b/c/p"}), ("b b/c/p", {"c/p"}), ("link/../c/p", {"p"}), ("--files-from list", {"a/p", "b/c/p"})])
+    ("a/p b/c", {"a/p", "b/c/p"}), ("b b/c/p", {"c/p"}), ("link/../c/p", {"p"}),
+    ("--files-from list", {"a/p", "b/c/p"})])
 def test_outputs_mirror_the_paths_below_the_common_folder(tmp_path, batch, inputs, names):
     fill(tmp_path, {"a/p": "m;a 1\n", "a/p.gz": gzip.compress(b"m;b 1\n"), "b/c/p": "m;c 1\n",
                     "list": "\ufeffa/p\r\n\r\nb/c\r\n"})

@@ -133,7 +133,8 @@ def test_focus_and_ignore_make_the_whole_and_hiding_keeps_it(tmp_path, seed):
     assert costs("filter", "--focus", pattern, script) + costs("filter", "--ignore", pattern, script) == whole
 
     def shown(sample):
-        kept = [name for name, binary in sample.frames if not re.search(pattern, name) and not re.search(pattern, binary)]
+        kept = [name for name, binary in sample.frames
+                if not (re.search(pattern, name) or re.search(pattern, binary))]
         return (";".join(kept) or "[hidden]",)
 
     assert costs("filter", "--hide", pattern, script) == expected_costs(samples, shown)

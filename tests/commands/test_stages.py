@@ -177,7 +177,8 @@ def test_merge_is_associative(tmp_path, seed):
 
     rows = result(*inputs)
     assert result(merged(inputs)) == rows
-    assert {row[:2] for row in rows if row[3].endswith("work")} == {("cpu", "2007000"), ("cpu", "5"), ("samples", "3.25")}
+    assert {row[:2] for row in rows if row[3].endswith("work")} == {
+        ("cpu", "2007000"), ("cpu", "5"), ("samples", "3.25")}
     assert costs("merge", tmp_path / "script0", tmp_path / "script1") == expected_costs(scripts[0] + scripts[1])
 
 
@@ -250,9 +251,11 @@ def pprof_flat(*arguments):
 
 def test_diff_writes_what_pprof_diff_base_shows(tmp_path):
     for seed, name in enumerate(("old", "new")):
-        profconv(write_script(tmp_path / name, random_samples(seed, events=["cycles"])), "-o", tmp_path / f"{name}.pprof")
+        profconv(write_script(tmp_path / name, random_samples(seed, events=["cycles"])),
+                 "-o", tmp_path / f"{name}.pprof")
     profconv("diff", "old.pprof", "new.pprof", "-o", "diff.pprof", cwd=tmp_path)
-    assert pprof_flat(tmp_path / "diff.pprof") == pprof_flat("-diff_base", tmp_path / "old.pprof", tmp_path / "new.pprof")
+    assert pprof_flat(tmp_path / "diff.pprof") == pprof_flat(
+        "-diff_base", tmp_path / "old.pprof", tmp_path / "new.pprof")
 
 
 def test_functions_match_across_builds_but_not_across_libraries(tmp_path):
@@ -277,8 +280,8 @@ def test_a_rebuilt_program_compares(tmp_path):
             tmp_path / name / "demo")
         record(tmp_path / f"{name}.data", "-e", "cpu-clock:u", "-g", "sh", "-c", "timeout 0.3 $0; true",
                tmp_path / name / "demo")
-    rows = table("diff", "--no-inline", tmp_path / "old.data", tmp_path / "new.data", "then", "filter", "-S", "hash_words",
-                 "then", "fold", "--reverse", "--max-depth", 1, columns="symbol,cpu-clock")
+    rows = table("diff", "--no-inline", tmp_path / "old.data", tmp_path / "new.data", "then", "filter",
+                 "-S", "hash_words", "then", "fold", "--reverse", "--max-depth", 1, columns="symbol,cpu-clock")
     assert rows == [("hash_words", *(
         str(report_costs(tmp_path / f"{name}.data", "sym")["hash_words"]) for name in ("old", "new")))]
 
@@ -344,8 +347,8 @@ def test_random_chains_give_the_same_bytes_piped_and_chained(tmp_path, seed):
 @pytest.mark.parametrize("arguments, words", [
     ("fold --by nope -", "comm, pid, tid"), ("fold --by time -", "labels"), ("fold --by line -", "--granularity"),
     ("fold --max-depth 0", "from 1 up"), ("fold --min-percent 101", "to 100"), ("fold --granularity x", "dso"),
-    ("sort", "keys first"), ("sort /dev/null", "keys first"), ("sort comm:up", "comm, pid, tid"), ("sort a,,b", "empty"),
-    ("diff", "BASE and NEW"), ("diff a b c", "BASE and NEW"), ("diff -", "BASE and NEW")])
+    ("sort", "keys first"), ("sort /dev/null", "keys first"), ("sort comm:up", "comm, pid, tid"),
+    ("sort a,,b", "empty"), ("diff", "BASE and NEW"), ("diff a b c", "BASE and NEW"), ("diff -", "BASE and NEW")])
 def test_bad_usage(arguments, words):
     assert words in profconv(*arguments.split(), stdin="a;b 1\n", status=2).stderr.decode()
 
