@@ -139,7 +139,7 @@ def go_top(*arguments):
     """{function: (flat, cum)} from Go's pprof, for a sample type that is a plain count."""
     require("go")
     output = run("go", "tool", "pprof", "-top", "-nodefraction=0", "-symbolize=none", *arguments).stdout.decode()
-    rows = re.findall(r"^ *(-?\d+) +\S+% +\S+% +(-?\d+) +\S+% +(.*?)(?: \(inline\))?$", output, re.M)
+    rows = re.findall(r"^ *(-?\d+) +\S+% +\S+% +(-?\d+) +\S+% +(.*?)(?: \((?:partial-)?inline\))?$", output, re.M)
     return {name: (int(flat), int(cum)) for flat, cum, name in rows}
 
 

@@ -87,6 +87,7 @@ def test_our_files_read_back_without_the_root_and_without_call_counts(tmp_path):
     ours = text("to-callgrind", stdin=collapsed(source))
     assert stacks(stdin=ours) == source
     assert "all stacks" not in text("report", stdin=ours)
+    assert "Calls" not in text("report", "gprof-cc", stdin=ours) and "Calls" in text("report", "gprof-cc", stdin=SMALL)
     again = written(tmp_path, stdin=ours)
     assert "desc: Calls: not counted" in again.read_text()
     assert annotate(again, "--inclusive=yes")[1] == {**inclusive_costs(source), "<all stacks>": 8}

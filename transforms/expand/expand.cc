@@ -42,8 +42,8 @@ class GraphExpander final : public Stage {
   void expand(std::span<const Sample> rows) {
     const auto by_content = [&](const Sample& a, const Sample& b) {
       if (a.event != b.event) return a.event < b.event;
-      if (a.thread != b.thread) return compare(profile(), a.thread, b.thread) < 0;
-      return a.labels != b.labels && compare(profile(), a.labels, b.labels) < 0;
+      if (a.thread != b.thread) return std::is_lt(compare(profile(), a.thread, b.thread));
+      return a.labels != b.labels && std::is_lt(compare(profile(), a.labels, b.labels));
     };
     std::map<Sample, std::vector<Sample>, decltype(by_content)> graphs(by_content);
     for (const Sample& row : rows) {

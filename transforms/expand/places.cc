@@ -57,7 +57,8 @@ Places::Places(Profile& profile, std::span<const Sample> rows, const Needs& need
       if (std::exchange(numbers[frame_of(end).function], 1) == 0) functions.push_back(frame_of(end).function);
     }
   }
-  std::ranges::sort(functions, [&](FunctionId a, FunctionId b) { return compare(profile, a, b) < 0; });
+  std::ranges::sort(functions,
+                    [&](FunctionId a, FunctionId b) { return std::is_lt(compare(profile, a, b)); });
 
   const ContextNames names(profile, functions);
   std::vector<FunctionId> plain_functions;

@@ -98,7 +98,7 @@ std::string written_name(std::string_view name) {
 
 Layout::Layout(const Profile& profile, const Costs& costs, FunctionId root) {
   const auto functions = sorted_distinct(costs, &Site::function, [&](FunctionId a, FunctionId b) {
-    return b != root && (a == root || compare(profile, a, b) < 0);
+    return b != root && (a == root || std::is_lt(compare(profile, a, b)));
   });
   block_of = ranks_of(functions);
   const auto file_ranks = ranks_of(sorted_distinct(
