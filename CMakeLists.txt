@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(profconv VERSION 0.1.0 DESCRIPTION "Profile converter and streaming pipeline" LANGUAGES C CXX)
 
 option(BUILD_TESTING "Build the tests" ON)
+option(PROFCONV_LINKS "Install filter, symbolize and the to-* verbs as commands of their own" ON)
 option(PROFCONV_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -20,13 +21,23 @@ add_link_options(LINKER:--as-needed)
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
 include(cmake/layer.cmake)
+
+# The verbs that are commands too. The others have the names of system tools, or too common ones.
+set(links filter symbolize to-callgrind to-collapsed to-csv to-dot to-flamegraph to-perf-script to-pprof to-stream)
+if(PROFCONV_LINKS)
+  set(installed_links ${links})
+endif()
 
 add_subdirectory(core)
 add_subdirectory(readers)
 add_subdirectory(transforms)
 add_subdirectory(writers)
 add_subdirectory(tools)
+
+include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -1,0 +1,100 @@
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+
+#include "tools/manual/manual.h"
+
+namespace profconv::manual {
+namespace {
+
+// A line of text for roff, which then leaves dashes and quotes as a shell wants them.
+std::string line(std::string_view text) {
+  return "\\&" +
+         absl::StrReplaceAll(
+             std::string(text),
+             {{"\\", "\\e"}, {"-", "\\-"}, {"'", "\\(aq"}, {"`", "\\(ga"}, {"^", "\\(ha"}, {"~", "\\(ti"}}) +
+         "\n";
+}
+
+std::string term(std::string_view name, std::string_view meaning) {
+  return ".TP\n.B " + line(name) + line(meaning);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  return absl::StrSplit(std::string(text), separator, absl::SkipEmpty());
+}
+
+std::string examples(std::string_view commands) {
+  std::string text = ".PP\n.EX\n";
+  for (const std::string& command : split(commands, '\n')) text += line(command);
+  return text + ".EE\n";
+}
+
+std::string option_list(const std::vector<Completion>& options) {
+  std::string text;
+  for (const Completion& option : options) {
+    const std::string value = option.value_name.empty() ? "" : " " + option.value_name;
+    text += term(absl::StrJoin(option.names, ", ") + value, option.help);
+  }
+  return text;
+}
+
+std::string verb_section(Verb verb, const Registry& registry) {
+  std::string text =
+      ".SS " + line(fmt::format("{} [OPTION...] {}", verb.name, verb.operands)) + line(verb.summary);
+  for (const std::string& paragraph : split(verb.description, '\n')) {
+    // Indented lines are a table, laid out already.
+    text += paragraph.starts_with(' ') ? ".nf\n" + line(paragraph) + ".fi\n" : ".PP\n" + line(paragraph);
+  }
+  if (std::exchange(verb.takes_filter_options, false))
+    text += ".PP\nIt takes the options of\n.B filter\ntoo.\n";
+  return text + option_list(verb_options(verb, registry)) + examples(verb.examples);
+}
+
+std::string introduction(std::span<const std::string> links) {
+  std::string text = ".TH PROFCONV 1 \"\" \"profconv " PROFCONV_VERSION
+                     "\" \"User Commands\"\n.nh\n.ad l\n"
+                     ".SH NAME\nprofconv \\- convert, filter and show profiles\n.SH SYNOPSIS\n.B profconv\n";
+  text += line("[VERB] [OPTION...] [INPUT...] [then VERB [OPTION...]]...");
+  text += ".SH DESCRIPTION\n";
+  text += line(
+      "Every verb reads every input format, from paths or from standard input, and merges several inputs. "
+      "With no input and a terminal on standard input, it reads ./perf.data.");
+  text += ".PP\n";
+  text += line(
+      "Stages change a profile, and a writer or a view ends the chain. Verbs are joined by pipes, or within "
+      "one process by the word `then`; the result is the same. Without a writer, the name after -o picks "
+      "one, a terminal gets the hotspots, and a pipe gets a stream for the next verb.");
+  if (!links.empty())
+    text += ".PP\n" + line("These verbs are commands too: " + absl::StrJoin(links, ", ") + ".");
+  return text + examples(
+                    "profconv perf.data -o cpu.pb.gz\n"
+                    "profconv filter --dsos libmpi.so perf.data then to-callgrind -o callgrind.out");
+}
+
+}  // namespace
+
+std::string man_page(const Registry& registry, std::span<const std::string> links) {
+  std::string page =
+      introduction(links) + ".SH OPTIONS OF EVERY VERB\n" + option_list(common_options(registry));
+  for (const auto& [kind, title] :
+       {std::pair(Verb::Kind::kStage, "STAGES"), std::pair(Verb::Kind::kWriter, "WRITERS"),
+        std::pair(Verb::Kind::kView, "VIEWS")}) {
+    page += fmt::format(".SH {}\n", title);
+    for (const Verb* verb : registry.verbs) {
+      if (verb->kind == kind) page += verb_section(*verb, registry);
+    }
+  }
+  page += ".SH INPUT FORMATS\nThey are recognised by content, also through gzip, zstd, xz and bzip2.\n";
+  for (const Format* format : registry.formats) page += term(format->name, format->summary);
+  page += ".SH OUTPUT NAMES\nThese names pick a writer. A further .gz or .zst compresses.\n";
+  for (const Verb* verb : registry.verbs) {
+    if (!verb->output_names.empty())
+      page += term(absl::StrJoin(split(verb->output_names, ' '), ", "), verb->name);
+  }
+  page += ".SH EXIT STATUS\n" + term("0", "Success, or nobody read the output to its end.") +
+          term("1", "Bad input, or failed output.") + term("2", "Bad usage.");
+  return page + ".SH SEE ALSO\n.BR perf\\-record (1),\n.BR kcachegrind (1),\n.BR dot (1)\n";
+}
+
+}  // namespace profconv::manual
