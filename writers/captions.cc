@@ -114,10 +114,11 @@ std::string origin_of(const Profile& profile) {
   const auto add = [&](std::string_view part) {
     if (!part.empty()) origin += (origin.empty() ? "" : " · ") + ellipsized(printable(part), kLongestPart);
   };
-  add(info.command);
-  add(info.host);
-  if (info.duration_ns > 0) add("lasted " + human_value(info.duration_ns, {.unit = "nanoseconds"}));
+  // What matters most comes first, since a picture may cut the end off.
   if (info.lost_samples > 0) add(human_value(info.lost_samples, {}) + " samples lost");
+  if (info.duration_ns > 0) add("recorded for " + human_value(info.duration_ns, {.unit = "nanoseconds"}));
+  add(info.host);
+  add(info.command);
   return origin;
 }
 

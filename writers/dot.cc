@@ -108,7 +108,8 @@ class DotWriter final : public Stage {
   }
 
   std::string dso_of(const DotGraph::Node& node) const {
-    return ellipsized(printable(profile().dso(profile().function(node.function).module)), kNameCharacters);
+    const ModuleId module = profile().function(node.function).module;
+    return module == ModuleId::kNone ? "" : ellipsized(printable(profile().dso(module)), kNameCharacters);
   }
 
   std::string most_frequent_dso() const {
@@ -141,8 +142,7 @@ class DotWriter final : public Stage {
     left_out(graph_.surplus_nodes, "function", fmt::format("beyond {} (--node-count)", limits.node_count));
     left_out(graph_.cheap_edges, "edge",
              fmt::format("below {:g}% (--edge-fraction)", 100 * limits.edge_fraction));
-    if (!usual_dso_.empty() && usual_dso_ != profile().dso(ModuleId::kNone))
-      line("Functions are in " + usual_dso_ + " unless they say otherwise.");
+    if (!usual_dso_.empty()) line("Functions are in " + usual_dso_ + " unless they say otherwise.");
     if (std::ranges::any_of(graph_.edges, &DotGraph::Edge::is_indirect)) {
       line("Dashed edges pass through functions that are left out.");
     }
@@ -153,7 +153,8 @@ class DotWriter final : public Stage {
     const DotGraph::Node& node = graph_.nodes[place];
     const Caption caption(profile().name(node.function));
     std::string label = name_lines(caption);
-    if (const std::string dso = dso_of(node); dso != usual_dso_) label += "\\nin " + escaped(dso);
+    if (const std::string dso = dso_of(node); !dso.empty() && dso != usual_dso_)
+      label += "\\nin " + escaped(dso);
     if (node.self.size() != 0) label += "\\nself " + figures(node.self);
     if (node.total != node.self || node.self.size() == 0) label += "\\ntotal " + figures(node.total);
     output_.print("n{} [label=\"{}\" tooltip=\"{}\" fontsize={:.0f} color=\"{}\" fillcolor=\"{}\"]\n", place,

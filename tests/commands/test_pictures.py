@@ -64,21 +64,35 @@ def test_narrow_boxes_are_left_out_but_keep_their_cost():
     assert "main;tiny" not in drawn and drawn["main"].tooltip == "main (1,000,000, 100.00%)"
 
 
+def test_a_limit_on_depth_is_announced():
+    assert set(boxes("--max-depth", 2, stdin=SMALL)) == {"", "main", "main;emit", "main;parse"}
+    assert "cut off at depth 2" in text("to-flamegraph", "--max-depth", 2, stdin=SMALL)
+    assert "cut off" not in text("to-flamegraph", "--max-depth", 3, stdin=SMALL)
+
+
 def test_colours_depend_on_name_and_kind_alone():
     kinds = boxes(stdin="f 1\nf_[k] 1\nf_[j] 1\nf_[i] 1\n")
     assert len({box.colour for box in kinds.values()}) == 5
     assert boxes(stdin="other;f 7\n")["other;f"].colour == kinds["f"].colour
 
 
-def test_a_recording_has_commands_libraries_and_inlined_frames():
+def test_a_recording_has_commands_and_inlined_frames():
     drawn = boxes("--min-width", 0, *DEMO)
     for stack in stacks(*DEMO):
         assert stack in drawn
     inlined = {box.colour for box in drawn.values() if ", inlined in demo" in box.tooltip}
-    called = {box.colour for box in drawn.values() if " in demo" in box.tooltip} - inlined
-    libraries = [rgb(box) for box in drawn.values() if " in libc.so" in box.tooltip and "inlined" not in box.tooltip]
-    assert inlined and called
-    assert libraries and all(green > red for red, green, _ in libraries)
+    called = {box.colour for box in drawn.values()  if " in demo" in box.tooltip and "inlined" not in box.tooltip}
+    assert inlined and called and not inlined & called
+
+
+def test_modules_tell_the_kind_of_code():
+    script = ("app 1 1.0: 1 cycles:\n\tffffffff81000000 f+0x1 ([kernel.kallsyms])\n\t3000 f+0x1 (/lib/libc.so.6)\n"
+              "\t2000 f+0x1 (/tmp/perf-1.map)\n\t1000 f+0x1 (/bin/app)\n\n")
+    drawn = boxes(stdin=script)
+    program, jit, library, kernel = (rgb(drawn["app" + ";f" * depth]) for depth in (1, 2, 3, 4))
+    brightest_first = ["".join(name for _, name in sorted(zip(colour, "rgb"), reverse=True))
+                       for colour in (program, jit, library, kernel)]
+    assert brightest_first == ["rgb", "brg", "grb", "bgr"]
 
 
 def test_a_comparison_shows_what_vanished():

@@ -66,6 +66,8 @@ class FlameCommand final : public Command {
     options.integer("--width", "PIXELS", options_.svg.width, "The width of the SVG; by default 1200.");
     options.number("--min-width,--minwidth", "PIXELS", options_.svg.min_box_width,
                    "Leave narrower boxes out of the SVG; by default 0.1.");
+    options.integer("--max-depth", "N", options_.svg.max_depth,
+                    "Draw only the outermost N frames of the SVG's stacks.");
     options.flag("--inverted", options_.svg.is_inverted, "Hang the SVG's stacks from the top, as icicles.");
   }
 

@@ -40,7 +40,7 @@ class Amounts {
 
 }  // namespace
 
-Layout::Layout(const Picture& picture, double least_width) {
+Layout::Layout(const Picture& picture, double least_width, int64_t max_depth) {
   const CallTree& tree = picture.tree;
   const Amounts amounts(tree, picture.shown);
   shows_change = amounts.are_changes();
@@ -68,6 +68,11 @@ Layout::Layout(const Picture& picture, double least_width) {
       } else {
         is_complete = false;
       }
+    }
+    if (max_depth > 0 && box.depth == max_depth && !children.empty()) {
+      is_complete = false;
+      is_cut_off = true;
+      continue;
     }
     std::ranges::sort(
         children, [&](uint32_t a, uint32_t b) { return picture.frames.precedes(tree.key(a), tree.key(b)); });

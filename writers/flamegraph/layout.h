@@ -25,8 +25,9 @@ struct Layout {
   uint32_t rows = 1;
   bool shows_change = false;
   bool is_complete = true;
+  bool is_cut_off = false;  // By `max_depth`.
 
-  Layout(const Picture& picture, double least_width);
+  Layout(const Picture& picture, double least_width, int64_t max_depth);
 
  private:
   void drop_empty_rows(double least_width);

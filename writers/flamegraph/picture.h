@@ -22,6 +22,7 @@ struct Picture {
 struct SvgOptions {
   int64_t width = 1200;
   double min_box_width = 0.1;
+  int64_t max_depth = 0;  // 0 for any.
   bool is_inverted = false;
 };
 

@@ -31,7 +31,7 @@ class SvgWriter {
         output_(output),
         event_(picture.shown.weight.shown_as(picture.profile)),
         span_(static_cast<double>(options.width - 2 * kMargin)),
-        layout_(picture, options.min_box_width / span_),
+        layout_(picture, options.min_box_width / span_, options.max_depth),
         places_(picture.frames.count()) {}
 
   void write() {
@@ -40,7 +40,8 @@ class SvgWriter {
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{1}\" viewBox=\"0 0 {0} {1}\">\n"
         "<style>\n{2}</style>\n<rect id=\"paper\" width=\"100%\" height=\"100%\"/>\n",
-        options_.width, kHeadingHeight + graph_height + kToolsHeight, kSvgStyle);
+        options_.width, kHeadingHeight + graph_height + kToolsHeight + (options_.is_inverted ? kMargin : 0),
+        kSvgStyle);
     write_heading();
     output_.print(
         "<g id=\"boxes\" transform=\"translate({} {})\" data-span=\"{}\" data-character-width=\"{}\" "
@@ -75,6 +76,7 @@ class SvgWriter {
     if (!layout_.boxes.empty()) {
       summary = (event_.name.empty() ? "total" : printable(event_.name)) + ": " + figures(layout_.boxes[0]);
     }
+    if (layout_.is_cut_off) summary += fmt::format(" · cut off at depth {}", options_.max_depth);
     if (const std::string origin = origin_of(picture_.profile); !origin.empty()) summary += " · " + origin;
     output_.print(
         "<text id=\"heading\" x=\"{0}\" y=\"24\">{1}</text>\n<text class=\"note\" x=\"{0}\" "
