@@ -136,7 +136,8 @@ DotGraph DotGraph::build(Profile& profile, std::span<const Sample> rows, bool is
   };
   const Sides sides = tree ? Sides::of_tree(shown, *tree) : Sides::of(shown, of_graph_rows);
 
-  DotGraph graph{.total = {sides.now.total, sides.before.total}, .has_call_counts = is_graph};
+  DotGraph graph{.total = {sides.now.total, sides.before.total},
+                 .has_call_counts = sides.now.has_call_counts};
   // Negative costs would cancel out of a plain total.
   uint64_t magnitude = 0;
   for (const CallGraph::Node& node : (sides.before.total != 0 ? sides.before : sides.now).nodes) {

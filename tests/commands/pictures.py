@@ -26,7 +26,8 @@ def odd_profile(folder):
 
 def random_stacks(generator, functions=10, count=150, most=5000):
     """Collapsed stacks with much recursion."""
-    stacks = {";".join(f"f{generator.randrange(functions)}" for _ in range(generator.randint(1, 7))) for _ in range(count)}
+    names = [f"f{number}" for number in range(functions)]
+    stacks = {";".join(generator.choices(names, k=generator.randint(1, 7))) for _ in range(count)}
     return "".join(f"{stack} {generator.randint(1, most)}\n" for stack in sorted(stacks))
 
 

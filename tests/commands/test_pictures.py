@@ -55,7 +55,8 @@ def test_figures_equal_those_of_flamegraph_pl():
     profile = random_stacks(random.Random(1))
     theirs = run("perl", scripts[0], "--minwidth", 0, stdin=profile).stdout.decode()
     expected = Counter(re.findall(r"<title>(f\d+) \(([\d,]+) samples, ([\d.]+%)\)", theirs))
-    ours = [re.match(r"(f\d+) \(([\d,]+), (.*)\)", box.tooltip) for box in boxes("--min-width", 0, stdin=profile).values()]
+    drawn = boxes("--min-width", 0, stdin=profile)
+    ours = [re.match(r"(f\d+) \(([\d,]+), (.*)\)", box.tooltip) for box in drawn.values()]
     assert len(expected) > 100 and Counter(match.groups() for match in ours if match) == expected
 
 
@@ -81,7 +82,7 @@ def test_a_recording_has_commands_and_inlined_frames():
     for stack in stacks(*DEMO):
         assert stack in drawn
     inlined = {box.colour for box in drawn.values() if ", inlined in demo" in box.tooltip}
-    called = {box.colour for box in drawn.values()  if " in demo" in box.tooltip and "inlined" not in box.tooltip}
+    called = {box.colour for box in drawn.values() if " in demo" in box.tooltip and "inlined" not in box.tooltip}
     assert inlined and called and not inlined & called
 
 
@@ -97,11 +98,11 @@ def test_modules_tell_the_kind_of_code():
 
 def test_a_comparison_shows_what_vanished():
     drawn = boxes("--width", 1020, stdin=CHANGED)
-    assert [(drawn[f"main;{name}"].tooltip, round(drawn[f"main;{name}"].width + 0.5))
-            for name in ("gone", "same", "grown", "added")] == [
+    changed = [drawn[f"main;{name}"] for name in ("gone", "same", "grown", "added")]
+    assert [(box.tooltip, round(box.width + 0.5)) for box in changed] == [
         ("gone (40 → 0, vanished)", 400), ("same (20 → 20, +0.00%)", 200), ("grown (10 → 30, +200.00%)", 300),
         ("added (0 → 10, new)", 100)]
-    redness = [rgb(drawn[f"main;{name}"])[0] - rgb(drawn[f"main;{name}"])[2] for name in ("gone", "same", "grown", "added")]
+    redness = [red - blue for red, _, blue in map(rgb, changed)]
     assert redness == sorted(redness) and redness[0] < -100 and abs(redness[1]) < 10 and redness[3] > 100
 
 
@@ -171,7 +172,8 @@ def drawn_by_graphviz(source):
     for item in (graph, *graph.get("objects", []), *graph.get("edges", [])):
         item["lines"] = [step["text"].strip() for step in item.get("_ldraw_", []) if step["op"] == "T"]
     nodes = {node["_gvid"]: node for node in graph.get("objects", []) if "nodes" not in node and node["lines"]}
-    edges = {(nodes[edge["tail"]]["lines"][0], nodes[edge["head"]]["lines"][0]): edge for edge in graph.get("edges", [])}
+    names = {number: node["lines"][0] for number, node in nodes.items()}
+    edges = {(names[edge["tail"]], names[edge["head"]]): edge for edge in graph.get("edges", [])}
     return graph["lines"], {node["lines"][0]: node for node in nodes.values()}, edges
 
 
@@ -195,7 +197,8 @@ def test_dot_says_what_it_left_out_and_bridges_it():
     assert {pair: (edge["lines"], edge.get("style")) for pair, edge in edges.items()} == {
         ("main", "work"): (["900"], "dashed"), ("main", "other"): (["98"], None)}
     assert legend[1:5] == [
-        "Shown: 3 of 5 functions, with a self cost of 998 (99.80%)", "Left out: 1 function below 0.5% (--node-fraction)",
+        "Shown: 3 of 5 functions, with a self cost of 998 (99.80%)",
+        "Left out: 1 function below 0.5% (--node-fraction)",
         "Left out: 1 function beyond 3 (--node-count)", "Left out: 1 edge below 1% (--edge-fraction)"]
 
 
@@ -208,13 +211,16 @@ def test_dot_edges_equal_pprofs(tmp_path):
     _, _, theirs = drawn_by_graphviz(run("go", "tool", "pprof", "-dot", *limits, tmp_path / "a.pb.gz").stdout)
     _, _, ours = dot(*limits, tmp_path / "a.pb.gz")
     assert len(theirs) > 20
-    assert {pair: e["lines"] for pair, e in ours.items() if pair[0] != pair[1]} == {p: e["lines"] for p, e in theirs.items()}
+    # pprof draws no edge from a function to itself.
+    assert {pair: edge["lines"] for pair, edge in ours.items() if pair[0] != pair[1]} == {
+        pair: edge["lines"] for pair, edge in theirs.items()}
 
 
 def test_dot_totals_equal_the_reports():
     _, nodes, _ = dot("--show-as", "percent", "--node-fraction", 0, "--node-count", 0, *DEMO)
     shown = {node["tooltip"]: float(node["lines"][-1].split()[1][:-1]) for node in nodes.values()}
-    assert shown == pytest.approx({row["symbol"]: float(row["children_percent"]) for row in report_rows(*DEMO)}, abs=0.006)
+    reported = {row["symbol"]: float(row["children_percent"]) for row in report_rows(*DEMO)}
+    assert shown == pytest.approx(reported, abs=0.006)
 
 
 def test_dot_keeps_the_edges_and_call_counts_of_a_call_graph():
@@ -222,6 +228,8 @@ def test_dot_keeps_the_edges_and_call_counts_of_a_call_graph():
     _, nodes, edges = dot(stdin=profile)
     assert nodes["main"]["lines"][-2:] == ["self 10 (10.00%)", "total 100 (100.00%)"]
     assert edges["main", "work"]["lines"] == ["90", "7×"]
+    uncounted = profconv("to-callgrind", stdin=SMALL).stdout
+    assert dot(stdin=uncounted)[2]["main", "emit"]["lines"] == ["60"]
 
 
 def test_dot_shows_changes():

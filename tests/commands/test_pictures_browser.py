@@ -15,8 +15,9 @@ SMALL = "main;parse;lex 30\nmain;parse 10\nmain;emit;lex 20\nmain;emit 40\n"
 TWO_EVENTS = "".join(
     f"{comm} 10/{tid} [000] 1.00000{i}: {period} {event}:\n\t1000 {leaf}+0x1 (/bin/app)\n\t2000 main+0x1 (/bin/app)\n\n"
     for i, (comm, tid, period, event, leaf) in enumerate([
-        ("app", 10, 100, "cycles", "parse"), ("worker", 11, 300, "cycles", "emit"), ("worker", 12, 50, "cycles", "parse"),
-        ("app", 10, 7, "page-faults", "touch"), ("worker", 11, 2, "page-faults", "emit")]))
+        ("app", 10, 100, "cycles", "parse"), ("worker", 11, 300, "cycles", "emit"),
+        ("worker", 12, 50, "cycles", "parse"), ("app", 10, 7, "page-faults", "touch"),
+        ("worker", 11, 2, "page-faults", "emit")]))
 ROW_HEIGHT = 17
 
 
