@@ -106,7 +106,7 @@ class Search {
 
   void try_own_vdso() {
     absence_ = Absence::kOtherKernel;
-    const ElfPointer vdso = this_machine::vdso();
+    ElfPointer vdso = this_machine::vdso();
     if (!vdso) return;
     // A 32-bit process has another vdso than ours, on the same kernel.
     const bool is_narrow = wanted_.module.start != 0 && wanted_.module.start <= UINT32_MAX;

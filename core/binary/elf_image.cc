@@ -178,13 +178,14 @@ const ElfImage::Section* ElfImage::code_section_at(uint64_t address) const {
 std::string to_hex(std::string_view bytes) { return boost::algorithm::hex_lower(std::string(bytes)); }
 
 std::string build_id_in_notes(std::string_view notes, bool swap) {
+  using std::string_view_literals::operator""sv;
   const auto padded = [](uint64_t size) { return (size + 3) & ~uint64_t{3}; };
   while (notes.size() >= sizeof(Elf32_Nhdr)) {
     const auto name_size = load<uint32_t>(notes.data(), swap);
     const auto size = load<uint32_t>(notes.data() + 4, swap);
     const auto type = load<uint32_t>(notes.data() + 8, swap);
     notes.remove_prefix(sizeof(Elf32_Nhdr));
-    if (type == NT_GNU_BUILD_ID && part_of(notes, 0, name_size) == std::string_view("GNU", 4)) {
+    if (type == NT_GNU_BUILD_ID && part_of(notes, 0, name_size) == "GNU\0"sv) {
       return to_hex(part_of(notes, name_size, size));
     }
     notes.remove_prefix(std::min<uint64_t>(padded(name_size) + padded(size), notes.size()));

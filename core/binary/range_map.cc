@@ -7,11 +7,16 @@
 namespace profconv {
 
 RangeMap::RangeMap(std::vector<Range> ranges) {
+  const auto clash = [](const Range& a, const Range& b) {
+    return a.end > b.start || a.start > a.end || b.start > b.end;
+  };
+  if (std::ranges::adjacent_find(ranges, clash) == ranges.end()) {
+    parts_ = std::move(ranges);
+    return;
+  }
   std::vector<size_t> order(ranges.size());
   std::iota(order.begin(), order.end(), 0);
-  if (!std::ranges::is_sorted(ranges, {}, &Range::start)) {
-    std::ranges::stable_sort(order, {}, [&](size_t i) { return ranges[i].start; });
-  }
+  std::ranges::stable_sort(order, {}, [&](size_t i) { return ranges[i].start; });
   parts_.reserve(ranges.size());
   std::priority_queue<size_t> open;
   uint64_t at = 0;

@@ -10,6 +10,15 @@
 #include "core/io/file.h"
 
 namespace profconv::this_machine {
+namespace {
+
+std::string build_id_at(const std::string& path) {
+  std::array<char, 4096> notes{};
+  const ssize_t size = read(open_regular_file(path).get(), notes.data(), notes.size());
+  return size > 0 ? build_id_in_notes({notes.data(), static_cast<size_t>(size)}) : "";
+}
+
+}  // namespace
 
 const std::string& os_release() {
   static const std::string release = [] {
@@ -21,12 +30,12 @@ const std::string& os_release() {
 }
 
 const std::string& kernel_build_id() {
-  static const std::string id = build_id_in_notes(read_file("/sys/kernel/notes"));
+  static const std::string id = build_id_at("/sys/kernel/notes");
   return id;
 }
 
 std::string kernel_module_build_id(const std::string& name) {
-  return build_id_in_notes(read_file("/sys/module/" + name + "/notes/.note.gnu.build-id"));
+  return build_id_at("/sys/module/" + name + "/notes/.note.gnu.build-id");
 }
 
 ElfPointer vdso() {
@@ -35,16 +44,6 @@ ElfPointer vdso() {
   // The section headers come last.
   const size_t size = header->e_shoff + size_t{header->e_shnum} * header->e_shentsize;
   return ElfImage::parse({reinterpret_cast<const char*>(header), size}, nullptr, "[vdso]");
-}
-
-std::string read_file(const std::string& path) {
-  std::string text;
-  const Descriptor file = open_regular_file(path);
-  std::array<char, size_t{64} << 10> buffer;
-  for (ssize_t size = 0; file && (size = read(file.get(), buffer.data(), buffer.size())) > 0;) {
-    text.append(buffer.data(), size);
-  }
-  return text;
 }
 
 }  // namespace profconv::this_machine

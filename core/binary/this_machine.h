@@ -14,7 +14,4 @@ std::string kernel_module_build_id(const std::string& name);
 // This process's own; null if it has none.
 ElfPointer vdso();
 
-// A whole regular file, which may be one of /proc or /sys that cannot be mapped. Empty on failure.
-std::string read_file(const std::string& path);
-
 }  // namespace profconv::this_machine

@@ -110,7 +110,7 @@ void MissingNames::report(const Profile& profile, const std::vector<LocationId>&
   std::vector<std::pair<ModuleId, std::optional<int64_t>>> modules(nameless_cost.begin(),
                                                                    nameless_cost.end());
   std::ranges::sort(modules, [&](const auto& a, const auto& b) {
-    return a.second != b.second ? a.second > b.second : compare(profile, a.first, b.first) < 0;
+    return a.second != b.second ? a.second > b.second : std::is_lt(compare(profile, a.first, b.first));
   });
 
   size_t notable = 0;

@@ -23,7 +23,7 @@ DwarfHandle::DwarfHandle(const ElfImage& image) : image_(image) {
   elf_.reset(elf_memory(reinterpret_cast<char*>(&stand_in_), sizeof stand_in_));
   if (!elf_) return;
   // libdw passes over sections that are empty when it begins.
-  for (size_t i = 0; i < kSections.size(); ++i) point_at(elf_.get(), kFirstIndex + i, {"", 1});
+  for (size_t i = 0; i < kSections.size(); ++i) point_at(elf_.get(), kFirstIndex + i, "?");
   // libelf has read the headers in our byte order; libdw reads the sections in this one.
   elf64_getehdr(elf_.get())->e_ident[EI_DATA] = image.bytes()[EI_DATA];
   dwarf_.reset(dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr));

@@ -34,8 +34,7 @@ class JitNamer final : public Namer {
     for (const std::string& path : paths) {
       sizes_.emplace_back(path, size_of(path));
       if (kind == ModuleKind::kPerfMap) {
-        const std::string text = read_table_text(path);
-        for (const PerfMapEntry& entry : parse_perf_map(text)) add(entry.address, entry.size, entry.name);
+        read_perf_map(path, add);
       } else if (const auto file = map_regular_file(path)) {
         for (const JitCode& code : parse_jitdump(file->bytes()).code)
           add(code.position, code.size, code.name);

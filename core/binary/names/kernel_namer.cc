@@ -33,7 +33,7 @@ std::shared_ptr<const Kallsyms> load_kallsyms(const std::string& path) {
   using Shared = std::shared_ptr<const Lazy<Kallsyms>>;
   const Shared file =
       Recent<std::string, Shared>::instance().get(path, [] { return std::make_shared<Lazy<Kallsyms>>(); });
-  return {file, &file->get([&] { return Kallsyms(read_table_text(path)); })};
+  return {file, &file->get([&] { return Kallsyms(path); })};
 }
 
 // "/lib/modules/6.1/snd-pcm.ko.xz" and "[snd_pcm]" are both "snd_pcm".

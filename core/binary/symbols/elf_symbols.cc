@@ -34,7 +34,9 @@ bool names_code(const asymbol* symbol) {
 void add_symbols(const ElfImage& image, bool is_dynamic, SymbolTable& table) {
   const BfdFile file(image);
   if (file.get() != nullptr && image.type() == ET_REL) lay_out_module(file.get());
-  for (const asymbol* symbol : is_dynamic ? file.dynamic_symbols() : file.symbols()) {
+  const std::vector<asymbol*> symbols = is_dynamic ? file.dynamic_symbols() : file.symbols();
+  table.reserve(symbols.size());
+  for (const asymbol* symbol : symbols) {
     if (!names_code(symbol)) continue;
     const BfdFile::ElfSymbol& details = BfdFile::details(symbol);
     const int binding = ELF64_ST_BIND(details.info);

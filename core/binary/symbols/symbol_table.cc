@@ -98,6 +98,12 @@ SymbolTable::SymbolTable(SymbolTable&&) noexcept = default;
 SymbolTable& SymbolTable::operator=(SymbolTable&&) noexcept = default;
 SymbolTable::~SymbolTable() = default;
 
+void SymbolTable::reserve(size_t symbols) {
+  constexpr size_t kUsualNameBytes = 64;
+  state_->entries.reserve(symbols);
+  state_->names.reserve(symbols * kUsualNameBytes);
+}
+
 void SymbolTable::add(std::string_view name, const Symbol& symbol) {
   if (name.size() > limits::kNameBytes) return;
   state_->entries.push_back({symbol, static_cast<uint32_t>(name.size()), state_->names.size()});
@@ -111,6 +117,8 @@ void SymbolTable::seal() {
   }
   std::vector<RangeMap::Range> sized;
   std::vector<RangeMap::Range> open;
+  sized.reserve(entries.size());
+  open.reserve(entries.size());
   for (size_t first = 0, end = 0; first < entries.size(); first = end) {
     end = state_->end_of_aliases(first);
     const uint64_t start = entries[first].address;

@@ -31,6 +31,7 @@ class SymbolTable {
   SymbolTable& operator=(SymbolTable&&) noexcept;
   ~SymbolTable();
 
+  void reserve(size_t symbols);
   // A symbol of no size only ends the open one before it.
   void add(std::string_view name, const Symbol& symbol);
   void seal();
