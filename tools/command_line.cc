@@ -55,11 +55,6 @@ const Verb* implied_writer(Arguments arguments, const Registry& registry) {
 
 void prepare(Step& step, const Registry& registry) {
   for (const auto& command : step.commands) command->prepare(step.request);
-  if (!step.request.replaced_by.empty()) {
-    step.verb = registry.find_verb(step.request.replaced_by);
-    step.commands.back() = step.verb->make();
-    step.commands.back()->prepare(step.request);
-  }
   const std::vector<std::string_view> earlier = step.request.preceded_by;
   for (const std::string_view name : earlier) {
     (*step.commands.insert(step.commands.begin(), registry.find_verb(name)->make()))->prepare(step.request);

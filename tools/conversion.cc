@@ -143,7 +143,7 @@ std::vector<std::unique_ptr<Stage>> build_stages(std::span<Step> steps, Output& 
   for (auto& stage : chain.stages) {
     if (may_be_graph && (stages.size() == 1 || !stage->accepts_graphs())) {
       may_be_graph = stage->accepts_graphs();
-      if (make_graph_expander != nullptr) stages.push_back(make_graph_expander(may_be_graph));
+      stages.push_back(make_graph_expander(may_be_graph));
     }
     if (stage->needs().names != Needs::Names::kNo && names != Needs::Names::kNo) {
       stages.push_back(make_symbolizer(std::exchange(names, Needs::Names::kNo)));

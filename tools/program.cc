@@ -17,11 +17,6 @@ void print(std::string_view text) {
   output.commit();
 }
 
-Registry with_batch(Registry registry) {
-  if (registry.find_verb(kBatch.name) == nullptr) registry.verbs.push_back(&kBatch);
-  return registry;
-}
-
 void run(Arguments arguments, const Registry& registry) {
   CommandLine line = CommandLine::parse(arguments, registry);
   if (line.common.wants_version) return print("profconv " PROFCONV_VERSION "\n");
@@ -44,7 +39,7 @@ int run_program(int argc, const char* const* argv, const Registry& registry) {
     std::vector<std::string> arguments(argv + 1, argv + argc);
     if (const Verb* verb = registry.find_verb(base_name(argv[0])))
       arguments.emplace(arguments.begin(), verb->name);
-    run(arguments, with_batch(registry));
+    run(arguments, registry);
     return 0;
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::kClosedPipe) return 0;

@@ -10,22 +10,19 @@
 
 namespace profconv {
 
-[[gnu::weak]] extern const Format kStreamFormat, kPerfDataFormat, kGperftoolsFormat, kPprofFormat, kV8Format,
+extern const Format kStreamFormat, kPerfDataFormat, kGperftoolsFormat, kPprofFormat, kV8Format,
     kCallgrindFormat, kPerfScriptFormat, kCollapsedFormat;
-[[gnu::weak]] extern const Verb kSymbolize, kFilter, kFold, kSort, kMerge, kDiff, kToCallgrind, kToCollapsed,
-    kToPprof, kToCsv, kToPerfScript, kToFlamegraph, kToDot, kToStream, kReport, kBrowse;
+extern const Verb kSymbolize, kFilter, kFold, kSort, kMerge, kDiff, kToCallgrind, kToCollapsed, kToPprof,
+    kToCsv, kToPerfScript, kToFlamegraph, kToDot, kToStream, kReport, kBrowse, kBatch;
 
 Registry Registry::built_in() {
-  Registry registry = {
+  return {
       // Nearly any text passes for collapsed stacks, so they come last.
       {&kStreamFormat, &kPerfDataFormat, &kGperftoolsFormat, &kPprofFormat, &kV8Format, &kCallgrindFormat,
        &kPerfScriptFormat, &kCollapsedFormat},
       {&kSymbolize, &kFilter, &kFold, &kSort, &kMerge, &kDiff, &kToCallgrind, &kToCollapsed, &kToPprof,
-       &kToCsv, &kToPerfScript, &kToFlamegraph, &kToDot, &kToStream, &kReport, &kBrowse},
+       &kToCsv, &kToPerfScript, &kToFlamegraph, &kToDot, &kToStream, &kReport, &kBrowse, &kBatch},
   };
-  std::erase(registry.formats, nullptr);
-  std::erase(registry.verbs, nullptr);
-  return registry;
 }
 
 const Verb* Registry::find_verb(std::string_view name) const {

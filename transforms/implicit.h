@@ -14,6 +14,6 @@ std::unique_ptr<Stage> make_symbolizer(Needs::Names when);
 std::unique_ptr<Stage> make_inline_remover();
 
 // Turns call graphs into stacks. With `keeps_graphs`, only where they are mixed with stacks.
-[[gnu::weak]] std::unique_ptr<Stage> make_graph_expander(bool keeps_graphs);
+std::unique_ptr<Stage> make_graph_expander(bool keeps_graphs);
 
 }  // namespace profconv

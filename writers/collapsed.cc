@@ -165,6 +165,7 @@ class CollapsedWriter final : public Stage {
       steps.pop_back();
       line.resize(step.prefix_size);
       line += texts.text(tree.key(step.node));
+      if (line.front() == '#') line.replace(0, 1, "\\x23");  // It would make the line a comment.
       if (step.goes_below) {
         line += ';';
         plan_children(step.node);

@@ -7,17 +7,41 @@
 
 namespace profconv {
 
+namespace {
+
+struct Ahead {
+  std::string_view bytes;
+  bool is_all;
+};
+
+// Damage waits until the whole lines before it have been taken, so that they can be salvaged.
+Ahead look_ahead(Input& input, size_t size) {
+  try {
+    const std::string_view bytes = input.peek(size).substr(0, size);
+    return {bytes, bytes.size() < size};
+  } catch (const Error& error) {
+    const std::string_view bytes = input.peek(0);
+    if (error.kind() != Error::Kind::kDamage || bytes.find('\n') == std::string_view::npos) throw;
+    return {bytes, false};
+  }
+}
+
+}  // namespace
+
 std::string_view take_whole_lines(Input& input, size_t size) {
   for (;; size = std::min(size * 2, limits::kLineBytes)) {
-    std::string_view block = input.peek(size).substr(0, size);
-    if (block.size() == size) {
-      block = block.substr(0, block.rfind('\n') + 1);
-      if (block.empty() && size < limits::kLineBytes) continue;
-      if (block.empty()) {
-        throw Error(fmt::format("{}: offset {}: a line exceeds the limit of {} bytes", input.name(),
-                                input.offset(), limits::kLineBytes));
-      }
+    auto [block, is_all] = look_ahead(input, size);
+    const size_t whole = block.rfind('\n') + 1;
+    if (whole == 0 && block.find('\r') < block.find_last_not_of("\r \t") + 1) {
+      throw Error(input.name() +
+                  ": its lines end in carriage returns alone; convert them with tr '\\r' '\\n'");
     }
+    if (!is_all && whole == 0) {
+      if (size < limits::kLineBytes) continue;
+      throw Error(fmt::format("{}: offset {}: a line exceeds the limit of {} bytes", input.name(),
+                              input.offset(), limits::kLineBytes));
+    }
+    if (!is_all) block = block.substr(0, whole);
     input.advance(block.size());
     return block;
   }

@@ -22,10 +22,19 @@ std::string format_names(std::span<const Format* const> formats) {
 }  // namespace
 
 const Format* recognize(Input& input, std::span<const Format* const> formats) {
+  std::optional<Error> damage;
   for (const Format* format : formats) {
     const size_t size = format->has_magic ? 8 : Format::kHeadBytes;
-    if (format->recognizes(input.peek(size).substr(0, size))) return format;
+    try {
+      input.peek(size);
+    } catch (const Error& error) {
+      // The reader will meet it again, and may salvage what precedes it.
+      if (error.kind() != Error::Kind::kDamage) throw;
+      damage = error;
+    }
+    if (format->recognizes(input.peek(0).substr(0, size))) return format;
   }
+  if (damage) throw Error(*damage);
   return nullptr;
 }
 

@@ -30,13 +30,13 @@ class Options {
   void number(std::string names, std::string value_name, double& target, std::string help);
 
   template <class Value>
-  void choice(std::string names, Value& target, std::vector<std::pair<std::string, Value>> values,
-              std::string help) {
+  void choice(std::string_view names, Value& target, const std::vector<std::pair<std::string, Value>>& values,
+              std::string_view help) {
     std::vector<std::string> words;
     words.reserve(values.size());
     for (const auto& value : values) words.push_back(value.first);
-    add_choice(std::move(names), std::move(words), std::move(help),
-               [&target, values = std::move(values)](size_t chosen) { target = values[chosen].second; });
+    add_choice(std::string(names), std::move(words), std::string(help),
+               [&target, values](size_t chosen) { target = values[chosen].second; });
   }
 
   void add(Option option) { options_.push_back(std::move(option)); }

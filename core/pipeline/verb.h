@@ -20,8 +20,7 @@ struct Request {
   bool no_inline = false;
   // Verbs to run before this one, with default options.
   std::vector<std::string_view> preceded_by;
-  // A verb to run instead of this one, with default options.
-  std::string_view replaced_by;
+  std::string_view suffix;  // Replaces Verb::suffix, where options change the format.
 };
 
 // The stages of a run, in order.

@@ -161,3 +161,20 @@ def test_quiet_and_verbose(small):
 def test_a_compression_bomb_is_refused(tmp_path):
     shell("head -c 400M /dev/zero | tr '\\0' '\\n' | zstd -1 > bomb", cwd=tmp_path)
     assert "expansion" in one_line(run(PROFCONV, "to-collapsed", "--from", "pprof", tmp_path / "bomb", status=1))
+
+
+def test_a_root_frame_never_makes_a_comment():
+    written = text("fold", "--reverse", "then", "to-collapsed", stdin="main;#<Class>.new 3\n")
+    assert stacks(stdin=written) == {"\\x23<Class>.new;main": 3}
+
+
+def test_lines_that_end_in_carriage_returns_alone_are_refused():
+    assert "carriage returns" in one_line(profconv("to-collapsed", stdin=SMALL.replace("\n", "\r"), status=1))
+
+
+@pytest.mark.parametrize("size", [2000, 400000])
+def test_compressed_text_that_is_cut_can_be_salvaged(size):
+    cut = gzip.compress(LARGE.encode())[:size]
+    assert "--salvage" in one_line(profconv("to-collapsed", stdin=cut, status=1))
+    salvaged = text("to-collapsed", "--salvage", stdin=cut).splitlines()
+    assert len(salvaged) > size / 20 and set(salvaged) < set(LARGE.splitlines())

@@ -74,7 +74,7 @@ std::string usual_suffix(const Step& last, const Registry& registry) {
   const Verb& writer = last.verb->kind == Verb::Kind::kStage ? *registry.find_verb("to-stream") : *last.verb;
   if (writer.suffix.empty())
     throw Error::usage(fmt::format("{} writes no file, so batch cannot run it", writer.name));
-  return std::string(writer.suffix);
+  return std::string(last.request.suffix.empty() ? writer.suffix : last.request.suffix);
 }
 
 // Commands are not made to be shared between threads, so each file gets the chain afresh.

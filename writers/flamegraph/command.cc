@@ -75,6 +75,7 @@ class FlameCommand final : public Command {
     if (options_.svg.width < 200 || options_.svg.width > 1'000'000) {
       throw Error::usage("--width takes a number of pixels from 200 to 1000000");
     }
+    if (options_.form == Form::kHtml) request.suffix = ".html";
     if (options_.form != Form::kByName) return;
     std::string_view name = request.output;
     if (name.ends_with(".gz") || name.ends_with(".zst")) name = name.substr(0, name.rfind('.'));

@@ -63,7 +63,6 @@ class ReportCommand final : public Command {
     }
     if (!compared_.empty()) request.inputs.push_back(compared_);
     if (!baseline_.empty()) {
-      if (request.inputs.empty()) request.inputs.emplace_back(isatty(STDIN_FILENO) != 0 ? "perf.data" : "-");
       request.inputs.insert(request.inputs.begin(), baseline_);
       request.preceded_by = {"diff"};
     } else if (!compared_.empty()) {
@@ -72,6 +71,7 @@ class ReportCommand final : public Command {
     if (format_ == Format::kCsv ||
         (format_ == Format::kUnset && (!delimiter_.empty() || request.output.ends_with(".csv")))) {
       settings_.csv_delimiter = parse_csv_delimiter(delimiter_.empty() ? "," : delimiter_);
+      request.suffix = ".csv";
     }
     fit_settings_to_report();
   }
