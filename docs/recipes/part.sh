@@ -2,6 +2,7 @@
 # Merges shard K of N of the listed profiles into WORK/part-K.pcs, which needs no binaries any more.
 # BINARIES may name a folder to search for binaries that are not where they were recorded.
 # Usage: part.sh LIST WORK K N
+# shellcheck disable=SC1010  # The word "then" chains verbs.
 set -euo pipefail
 list=$1 work=$2 shard=$3 shards=$4
 

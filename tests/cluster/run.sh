@@ -4,6 +4,7 @@
 #
 # Needs root and Debian's slurm-wlm, munge, parallel and linux-perf. The cluster listens on loopback only, keeps
 # everything in a temporary folder, and ends with this script.
+# shellcheck disable=SC1010,SC2016  # The word "then" chains verbs, and $0 is for the inner shell.
 set -euo pipefail
 root=$(readlink -f "$(dirname "$0")/../..")
 export PATH=${PROFCONV_BIN:-$root/build/bin}:$PATH:/usr/sbin
