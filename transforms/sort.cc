@@ -116,6 +116,7 @@ class Sort final : public Stage {
         samples[unranked++] = samples[i];
       }
     }
+    if (ranked.empty()) diagnostics().warn("sort: no sample has a value for " + key.column.name);
     std::rotate(samples.begin(), samples.begin() + unranked, samples.end());
     std::ranges::stable_sort(ranked, {}, &std::pair<int64_t, Rows>::first);
     std::ranges::transform(ranked, samples.begin(), &std::pair<int64_t, Rows>::second);
@@ -141,9 +142,11 @@ class Sort final : public Stage {
     return ranks;
   }
 
-  // In a comparison, the new side.
+  // In a comparison, the new side. pprof's usual event is called "cpu" too.
   std::optional<EventId> event_named(const Column& column) const {
-    if (column.kind != Kind::kOther) return std::nullopt;
+    const bool is_vacant_cpu =
+        column.kind == Kind::kCpu && std::ranges::count(rows_, kNoCpu, &Sample::cpu) == std::ssize(rows_);
+    if (column.kind != Kind::kOther && !is_vacant_cpu) return std::nullopt;
     for (uint32_t i = 0; i < profile().event_count(); ++i) {
       if (!event_matches(profile().event(EventId{i}), column.name)) continue;
       return WeightOptions{.event = column.name}.choose(profile(), rows_, nullptr).weight.event;

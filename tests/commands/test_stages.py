@@ -153,6 +153,12 @@ def test_sort_moves_a_sample_with_all_its_events_and_puts_the_missing_last(tmp_p
         assert table("sort", key, threadless, script, columns="stack")[-1] == ("work",)
 
 
+def test_sort_takes_cpu_for_the_event_where_there_are_no_cpus(tmp_path):
+    inputs = write(tmp_path, a=small_pprof("cpu", "nanoseconds", 2), b=small_pprof("cpu", "nanoseconds", 7))
+    assert table("sort", "cpu:desc", *inputs, columns="period") == [("7",), ("2",)]
+    assert b"no sample has a value for tid" in profconv("sort", "tid", *inputs).stderr
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_merge_is_associative(tmp_path, seed):
     rng = random.Random(seed)

@@ -32,7 +32,7 @@ class FunctionMatches {
     std::ranges::sort(members_, [&](const Member& a, const Member& b) {
       if (name_of(a) != name_of(b)) return name_of(a) < name_of(b);
       if (a.is_baseline != b.is_baseline) return b.is_baseline;
-      return compare(profile, a.function, b.function) < 0;
+      return std::is_lt(compare(profile, a.function, b.function));
     });
     for (auto first = members_.begin(); first != members_.end();) {
       const auto end =
@@ -82,7 +82,8 @@ class FunctionMatches {
         if (module == ModuleId::kNone) continue;
         Binary& binary = binaries_[profile_.dso(module)];
         binary.is_in_baseline |= of_baseline;
-        if (!of_baseline && (!binary.new_module || compare(profile_, module, *binary.new_module) < 0)) {
+        if (!of_baseline &&
+            (!binary.new_module || std::is_lt(compare(profile_, module, *binary.new_module)))) {
           binary.new_module = module;
         }
       }

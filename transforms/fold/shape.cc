@@ -33,8 +33,9 @@ std::vector<uint32_t> walk_positions(const Profile& profile, std::span<const Sam
       pending.push_back(child);
     }
     if (pending.size() - first < 2) continue;
-    std::sort(pending.begin() + first, pending.end(),
-              [&](StackId a, StackId b) { return compare(profile, profile.leaf(a), profile.leaf(b)) > 0; });
+    std::sort(pending.begin() + first, pending.end(), [&](StackId a, StackId b) {
+      return std::is_gt(compare(profile, profile.leaf(a), profile.leaf(b)));
+    });
   }
   return positions;
 }
@@ -121,8 +122,8 @@ void order_by_content(const Profile& profile, std::vector<Sample>& rows) {
   const std::vector<uint32_t> positions = walk_positions(profile, rows);
   std::ranges::sort(rows, [&](const Sample& a, const Sample& b) {
     if (a.stack != b.stack) return positions[raw(a.stack)] < positions[raw(b.stack)];
-    if (a.thread != b.thread) return compare(profile, a.thread, b.thread) < 0;
-    if (a.labels != b.labels) return compare(profile, a.labels, b.labels) < 0;
+    if (a.thread != b.thread) return std::is_lt(compare(profile, a.thread, b.thread));
+    if (a.labels != b.labels) return std::is_lt(compare(profile, a.labels, b.labels));
     return std::tie(a.cpu, a.event) < std::tie(b.cpu, b.event);
   });
 }
