@@ -5,7 +5,7 @@ target_compile_definitions(profconv_tools PRIVATE PROFCONV_VERSION="${PROJECT_VE
 # Everything but main(): as objects for the executable, the tests and the fuzzers, and as the installed library.
 add_library(profconv_all INTERFACE)
 add_library(profconv_library STATIC)
-set_target_properties(profconv_library PROPERTIES OUTPUT_NAME profconv EXPORT_NAME archive)
+set_target_properties(profconv_library PROPERTIES OUTPUT_NAME profconv EXPORT_NAME profconv)
 target_compile_features(profconv_library INTERFACE cxx_std_20)
 foreach(layer core readers transforms writers tools)
   target_link_libraries(profconv_all INTERFACE profconv_${layer} $<TARGET_OBJECTS:profconv_${layer}>)
