@@ -3,6 +3,7 @@
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
+#include "core/io/byte_writer.h"
 #include "core/pipeline/verb.h"
 #include "core/stream/layout.h"
 
@@ -13,11 +14,6 @@ using stream::Entry;
 using stream::FrameType;
 
 constexpr uint32_t kUnsent = UINT32_MAX;
-
-void put_varint(std::string& bytes, uint64_t value) {
-  for (; value >= 0x80; value >>= 7) bytes.push_back(static_cast<char>(value | 0x80));
-  bytes.push_back(static_cast<char>(value));
-}
 
 // The stream's numbering of one table.
 template <class Id>
@@ -33,7 +29,7 @@ class Tables {
   explicit Tables(const Profile& profile) : profile_(profile) {}
 
   template <class... Values>
-  void put(std::string& bytes, const Values&... values) {
+  void put(ByteWriter& bytes, const Values&... values) {
     (put_one(bytes, values), ...);
   }
 
@@ -65,39 +61,42 @@ class Tables {
     return raw(event);
   }
 
-  std::string take_definitions() {
+  // The entries that are new, and then `rows`.
+  std::string_view take_frame(std::string_view rows) {
     put(definitions_, Entry::kDone);
-    return std::exchange(definitions_, {});
+    definitions_.append(rows);
+    return definitions_.take();
   }
 
  private:
   template <class Id, class Encode>
   uint32_t number(Numbering<Id>& table, Id key, Entry entry, const Encode& encode) {
     if (table.ids[key] == kUnsent) [[unlikely]] {
-      std::string bytes(1, static_cast<char>(entry));
+      ByteWriter bytes;
+      put(bytes, entry);
       encode(bytes);
-      definitions_ += bytes;
+      definitions_.append(bytes.take());
       table.ids[key] = table.next++;
     }
     return table.ids[key];
   }
 
   template <class Value>
-  void put_one(std::string& bytes, const Value& value) {
+  void put_one(ByteWriter& bytes, const Value& value) {
     if constexpr (std::is_enum_v<Value> && sizeof(Value) > 1) {
-      put_varint(bytes, id(value));
+      bytes.varint(id(value));
     } else if constexpr (std::is_signed_v<Value>) {
-      put_varint(bytes, stream::to_zigzag(value));
+      bytes.varint(stream::to_zigzag(value));
     } else if constexpr (std::is_enum_v<Value> || std::is_unsigned_v<Value>) {
-      put_varint(bytes, static_cast<uint64_t>(value));
+      bytes.varint(static_cast<uint64_t>(value));
     } else if constexpr (std::is_convertible_v<Value, std::string_view>) {
-      put_varint(bytes, value.size());
-      bytes += value;
+      bytes.varint(value.size());
+      bytes.append(value);
     } else if constexpr (requires { value.has_value(); }) {
       put(bytes, value.has_value());
       if (value) put(bytes, *value);
     } else if constexpr (requires { value.size(); }) {
-      put_varint(bytes, value.size());
+      bytes.varint(value.size());
       for (const auto& item : value) put(bytes, item);
     } else {
       Value entity = value;
@@ -107,7 +106,7 @@ class Tables {
   }
 
   const Profile& profile_;
-  std::string definitions_;
+  ByteWriter definitions_;
   Numbering<StringId> strings_;
   Numbering<ModuleId> modules_;
   Numbering<FunctionId> functions_;
@@ -141,9 +140,9 @@ class StreamWriter final : public Stage {
       totals.push_back(totals_[EventId{tables_->id(EventId{event})}]);
     }
     write_rows();
-    std::string end;
+    ByteWriter end;
     tables_->put(end, profile().info(), totals);
-    write_frame(FrameType::kEnd, end);
+    write_frame(FrameType::kEnd, end.take());
   }
 
  private:
@@ -155,9 +154,9 @@ class StreamWriter final : public Stage {
     tables_.emplace(profile());
     output_.write(stream::kMagic);
     put_little_endian(stream::kVersion, 4);
-    std::string options;
+    ByteWriter options;
     tables_->put(options, profile().symbol_options());
-    write_frame(FrameType::kOptions, options);
+    write_frame(FrameType::kOptions, options.take());
   }
 
   void put_row(const Sample& row) {
@@ -168,10 +167,10 @@ class StreamWriter final : public Stage {
         bit(row.labels != last_.labels, stream::kNewLabels) |
         bit(row.count != last_.count, stream::kNewCount) | bit(row.value != last_.value, stream::kNewValue) |
         bit(row.time != last_.time, stream::kNewTime) | bit(row.cpu != last_.cpu, stream::kNewCpu);
-    rows_.push_back(static_cast<char>(bits));
+    rows_.varint(bits);
     put_stack(row.stack);
     const uint32_t event = tables_->id(row.event);
-    if ((bits & stream::kNewEvent) != 0) put_varint(rows_, event);
+    if ((bits & stream::kNewEvent) != 0) rows_.varint(event);
     if ((bits & stream::kNewThread) != 0) tables_->put(rows_, row.thread);
     if ((bits & stream::kNewLabels) != 0) tables_->put(rows_, row.labels);
     if ((bits & stream::kNewCount) != 0) tables_->put(rows_, row.count);
@@ -188,18 +187,15 @@ class StreamWriter final : public Stage {
   // The longest known part of the stack, then the locations that extend it. Each of those is a new stack.
   void put_stack(StackId stack) {
     for (; stacks_.ids[stack] == kUnsent; stack = profile().parent(stack)) unsent_.push_back(stack);
-    put_varint(rows_, stacks_.ids[stack]);
-    put_varint(rows_, unsent_.size());
+    rows_.varint(stacks_.ids[stack]);
+    rows_.varint(unsent_.size());
     for (; !unsent_.empty(); unsent_.pop_back()) {
-      put_varint(rows_, tables_->id(profile().leaf(unsent_.back())));
+      rows_.varint(tables_->id(profile().leaf(unsent_.back())));
       stacks_.ids[unsent_.back()] = stacks_.next++;
     }
   }
 
-  void write_rows() {
-    write_frame(row_type_, tables_->take_definitions() + rows_);
-    rows_.clear();
-  }
+  void write_rows() { write_frame(row_type_, tables_->take_frame(rows_.take())); }
 
   void write_frame(FrameType type, std::string_view payload) {
     if (payload.size() > limits::kStreamFrameBytes) {
@@ -221,7 +217,7 @@ class StreamWriter final : public Stage {
   Numbering<StackId> stacks_;
   std::vector<StackId> unsent_;
   FrameType row_type_ = FrameType::kRows;
-  std::string rows_;
+  ByteWriter rows_;
   Sample last_;
   IdMap<EventId, stream::Totals> totals_;
 };

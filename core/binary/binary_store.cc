@@ -14,16 +14,12 @@
 #include "core/binary/recent.h"
 #include "core/binary/this_machine.h"
 #include "core/io/file.h"
+#include "core/model/program.h"
 
 namespace profconv {
 namespace {
 
 using BinaryPointer = std::shared_ptr<const Binary>;
-
-bool is_library_name(std::string_view path) {
-  const std::string_view name = base_name(path);
-  return name.ends_with(".so") || name.find(".so.") != std::string::npos;
-}
 
 bool is_same_file(const std::string& a, const std::string& b) {
   struct stat first {};
@@ -81,7 +77,7 @@ class Search {
       if (paths.size() == 1) try_file(paths.front());
     }
     for (const std::string& path : wanted_.stand_ins) {
-      if (!found_ && !is_library_name(path)) try_file(path);
+      if (!found_ && may_be_program(path)) try_file(path);
     }
     if (!names_a_file() && !wanted_.path.empty() && wanted_.module.kind == ModuleKind::kUser) {
       absence_ = Absence::kNotAFile;
@@ -199,8 +195,7 @@ WantedBinary::WantedBinary(const Profile& profile, ModuleId id)
       has_mapped_company(profile.module_count() > 1) {
   options.no_inline = false;  // It has no bearing on which files are found.
   // A profile of one process has one executable. perf's, which may have many, say more about their files.
-  const bool may_be_main =
-      os_release.empty() && module.inode_generation == 0 && !is_library_name(path) && !path.starts_with('[');
+  const bool may_be_main = os_release.empty() && module.inode_generation == 0 && may_be_program(path);
   if (module.kind == ModuleKind::kUser && may_be_main) stand_ins = unclaimed(profile, options.binaries);
   if (module.kind == ModuleKind::kPerfMap) stand_ins = unclaimed(profile, options.perf_maps);
 }

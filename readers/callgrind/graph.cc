@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/base/error.h"
-#include "core/base/graph_limits.h"
+#include "core/base/limits.h"
 #include "core/callgrind/dialect.h"
 
 namespace profconv::callgrind {

@@ -9,6 +9,7 @@
 
 #include "core/base/text.h"
 #include "core/binary/elf_image.h"
+#include "core/binary/overwritten.h"
 #include "core/io/line_reader.h"
 #include "core/model/program.h"
 
@@ -24,7 +25,7 @@ class Pattern : public RE2 {
 };
 
 // A mapping of code that has a name.
-std::optional<Module> parse_mapping(Profile& profile, std::string_view line, const std::string& build) {
+std::optional<Module> parse_mapping(Source& source, std::string_view line, const std::string& build) {
   static const Pattern kMapping(
       R"(\s*([[:xdigit:]]+)-([[:xdigit:]]+)\s+..x.\s+([[:xdigit:]]+)\s+([[:xdigit:]]+):([[:xdigit:]]+)\s+(\d+)\s+(\S.*))");
   Module module;
@@ -46,7 +47,8 @@ std::optional<Module> parse_mapping(Profile& profile, std::string_view line, con
     if (stat(path.c_str(), &status) == 0) module.device = status.st_dev;
     module.inode = UINT64_MAX;
   }
-  module.path = profile.add_string(path);
+  disown_if_overwritten(module, path, source.input().path());
+  module.path = source.profile().add_string(path);
   if (path == "[vdso]") module.kind = ModuleKind::kVdso;
   return module;
 }
@@ -59,7 +61,7 @@ MemoryMap::MemoryMap(Source& source, std::string_view text) {
   while (!text.empty()) {
     const std::string_view line = take_line(text);
     if (constexpr std::string_view kKey = "build="; line.starts_with(kKey)) build = line.substr(kKey.size());
-    if (const auto module = parse_mapping(profile, line, build)) regions_[module->start] = {*module};
+    if (const auto module = parse_mapping(source, line, build)) regions_[module->start] = {*module};
   }
   const std::vector<std::string>& binaries = profile.symbol_options().binaries;
   if (regions_.empty() && !binaries.empty()) add_regions_of_binary(profile, binaries.front());

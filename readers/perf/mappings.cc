@@ -7,6 +7,7 @@
 #include <array>
 
 #include "core/binary/elf_image.h"
+#include "core/binary/overwritten.h"
 #include "readers/perf/jit_code.h"
 
 namespace profconv::perf {
@@ -58,6 +59,8 @@ void Mappings::read_mmap(const Record& record, ByteReader body) {
 ModuleId Mappings::add_module(std::string_view path, Module module) {
   if (module.build_id == StringId::kEmpty) module.build_id = profile_.add_string(metadata_.build_id(path));
   if (path.ends_with(kDeleted)) path.remove_suffix(kDeleted.size());
+  if (module.build_id == StringId::kEmpty)
+    disown_if_overwritten(module, std::string(path), source_.input().path());
   module.path = profile_.add_string(path);
   if (!module.is_jit()) {
     module.os_release = profile_.add_string(metadata_.info().os_release);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/profile.h"
+#include "core/pipeline/source.h"
 #include "readers/perf/metadata.h"
 #include "readers/perf/tasks.h"
 
@@ -9,8 +9,8 @@ namespace profconv::perf {
 // Turns the records about mapped code into modules, and keeps the address spaces up to date.
 class Mappings {
  public:
-  Mappings(Profile& profile, const Metadata& metadata, Tasks& tasks)
-      : profile_(profile), metadata_(metadata), tasks_(tasks) {}
+  Mappings(Source& source, const Metadata& metadata, Tasks& tasks)
+      : source_(source), profile_(source.profile()), metadata_(metadata), tasks_(tasks) {}
 
   // PERF_RECORD_MMAP or MMAP2.
   void read_mmap(const Record& record, ByteReader body);
@@ -24,6 +24,7 @@ class Mappings {
   void add_user_mapping(int32_t pid, uint64_t time, std::string_view path, Module module);
   ModuleId add_module(std::string_view path, Module module);
 
+  Source& source_;
   Profile& profile_;
   const Metadata& metadata_;
   Tasks& tasks_;

@@ -23,7 +23,7 @@ Playback::Playback(Source& source, const Metadata& metadata, Encoding encoding)
       encoding_(encoding),
       needs_callers_(source.needs().callers),
       tasks_(source.profile()),
-      mappings_(source.profile(), metadata, tasks_),
+      mappings_(source, metadata, tasks_),
       stacks_(source.profile(), mappings_),
       user_stacks_(source),
       events_(source, metadata) {}

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/analysis/shown_functions.h"
-#include "core/base/graph_limits.h"
+#include "core/base/limits.h"
 
 namespace profconv::pprof {
 namespace {

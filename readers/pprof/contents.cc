@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/base/graph_limits.h"
+#include "core/base/limits.h"
 
 namespace profconv::pprof {
 

@@ -2,6 +2,7 @@
 import csv
 import io
 import signal
+import time
 from collections import Counter
 
 import pytest
@@ -110,3 +111,16 @@ def test_piped_and_chained_give_the_same_bytes(tmp_path, program):
         chained = profconv("filter", "--dsos", "known", data, "then", writer).stdout
         assert shell(f"profconv {data} | filter --dsos known | {writer}").stdout == chained
         assert shell(f"cat {data} | profconv filter --threads 1 --dsos known then {writer}").stdout == chained
+
+
+def test_a_binary_overwritten_in_place_gives_no_names(tmp_path):
+    require("gcc")
+    source = PROGRAMS / "known_stacks.c"
+    for name, level in ("known", "-O0"), ("other", "-O2"):
+        run("gcc", level, "-Wl,--build-id=none", source, "-o", tmp_path / name)
+    data = record(tmp_path / "perf.data", "-g", tmp_path / "known")
+    assert ";main;mid;leaf " in text("to-collapsed", data)
+    time.sleep(0.02)  # File times advance in ticks.
+    (tmp_path / "known").write_bytes((tmp_path / "other").read_bytes())
+    done = profconv("to-collapsed", data)
+    assert b"[known];[known];[known] " in done.stdout and b"replaced" in done.stderr

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/base/error.h"
-#include "core/base/graph_limits.h"
 #include "core/base/limits.h"
 #include "transforms/expand/flow.h"
 #include "transforms/expand/share.h"

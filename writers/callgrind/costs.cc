@@ -7,7 +7,7 @@
 #include "core/analysis/call_graph.h"
 #include "core/analysis/event_columns.h"
 #include "core/base/error.h"
-#include "core/base/graph_limits.h"
+#include "core/base/limits.h"
 #include "core/callgrind/dialect.h"
 
 namespace profconv::callgrind {

@@ -173,7 +173,7 @@ class FileWriter {
   Output& output_;
   SampleTypes types_;
   Tables tables_;
-  Encoder packed_;
+  ByteWriter packed_;
   Message<SampleField> sample_;
   Message<LabelField> label_;
   uint32_t comm_key_ = 0;
