@@ -1,16 +1,14 @@
 find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/fuzz ${PROJECT_BINARY_DIR}/fuzz)
 
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cc)
 add_executable(unit_tests ${unit_sources})
-target_link_libraries(unit_tests PRIVATE profconv_fuzz profconv_all GTest::gtest_main rapidcheck)
+target_link_libraries(unit_tests PRIVATE profconv_fuzz profconv_all GTest::gtest_main)
 # Test code takes far longer to optimize than to run.
 target_compile_options(unit_tests PRIVATE -O0)
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
-set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=200")
 
 file(GLOB command_tests CONFIGURE_DEPENDS commands/test_*.py)
 foreach(file ${command_tests})

@@ -39,7 +39,8 @@ class Decoding {
       produced_ += step.produced;
       is_damaged_ = step.state == Codec::State::kDamaged;
       if (step.state == Codec::State::kEnded) codec_.reset();
-      if (limits::expands_too_much(input_->offset(), produced_)) {
+      // Measured against the file itself, since layers multiply.
+      if (limits::expands_too_much(input_->progress().first, produced_)) {
         throw Error(fmt::format("{}: the {} data exceeds the limit of {}-fold expansion", input_->name(),
                                 codec_name_, limits::kExpansionRatio));
       }

@@ -18,26 +18,31 @@ struct Mapping {
   bool contains(uint64_t address) const { return address - start < end - start; }
 };
 
-// The mappings of a process. Copies share them until one changes, so a fork costs nothing.
+// The mappings of a process. Copies share them, so a fork costs nothing, and neither does a change after it.
 class AddressSpace {
  public:
   // Replaces whatever it overlaps.
   void add(const Mapping& mapping);
 
-  // Valid until the next add().
+  // Valid until the next call.
   const Mapping* find(uint64_t address) const {
-    for (const Mapping* recent : recent_) {
-      if (recent->contains(address)) return recent;
-    }
-    return search(address);
+    if (recent_[0].contains(address)) return recent_.data();
+    return recent_[1].contains(address) ? &recent_[1] : search(address);
   }
 
  private:
-  static constexpr Mapping kNothing{};
+  // Its mappings hide those of the layers below.
+  struct Layer {
+    ~Layer();
+    std::map<uint64_t, Mapping> by_start;
+    std::shared_ptr<Layer> below;
+  };
+
+  void own_top_layer();
   const Mapping* search(uint64_t address) const;
 
-  std::shared_ptr<std::map<uint64_t, Mapping>> by_start_;
-  mutable std::array<const Mapping*, 2> recent_ = {&kNothing, &kNothing};
+  std::shared_ptr<Layer> top_;
+  mutable std::array<Mapping, 2> recent_{};
 };
 
 }  // namespace profconv::perf

@@ -14,10 +14,9 @@ RECIPES = {
     "words": ([], f"rustc -O -g {PROGRAMS}/words.rs -o $OUT"),
     # A hundred private copies of the program, all of which run: over 200 MB of debug information.
     "giant": ([], f"""
-        {CXX} -c {PROGRAMS}/templates.cc -o copy.o
+        {CXX} -fno-gnu-unique -c {PROGRAMS}/templates.cc -o copy.o
         for n in $(seq 100); do
           objcopy -R .group --redefine-sym main=part$n copy.o renamed.o
-          objcopy --weaken renamed.o
           objcopy --keep-global-symbol part$n renamed.o part$n.o
         done
         {{ seq -f 'extern "C" int part%g(int, char**);' 100

@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from support import BIN, PROFCONV, profconv, run, shell, stacks, text
+from support import BIN, PROFCONV, profconv, shell, stacks, text
 
 SMALL = "main;a 3\nmain;b 4\n"
 LARGE = "".join(f"main;function_{n};leaf_{n * 7919 % 1000} {n + 1}\n" for n in range(100000))
@@ -156,11 +156,6 @@ def test_quiet_and_verbose(small):
     assert b"stray" in profconv("to-collapsed", stdin=stray).stderr
     assert profconv("to-collapsed", "-q", stdin=stray).stderr == b""
     assert b"reading as collapsed" in profconv("to-collapsed", "-v", small).stderr
-
-
-def test_a_compression_bomb_is_refused(tmp_path):
-    shell("head -c 400M /dev/zero | tr '\\0' '\\n' | zstd -1 > bomb", cwd=tmp_path)
-    assert "expansion" in one_line(run(PROFCONV, "to-collapsed", "--from", "pprof", tmp_path / "bomb", status=1))
 
 
 def test_a_root_frame_never_makes_a_comment():

@@ -1,5 +1,6 @@
 """The perf.data reader on constructed recordings, whose right answers follow from how they are made."""
 import random
+from collections import Counter
 
 import pytest
 
@@ -214,3 +215,25 @@ def test_periods_that_overflow_are_refused():
     for time in 1, 2:
         recording.sample(10, time, [0x400010], 2**62)
     assert "63 bits" in failure(recording.as_file())
+
+
+def test_random_forks_and_overlapping_mappings():
+    generator = random.Random(5)
+    recording = pb.Recording()
+    recording.comm(1, "app")
+    pages, expected = {1: {}}, Counter()
+    for time in range(1, 6000):
+        pid, page, action = generator.choice(list(pages)[:4]), generator.randrange(1, 400), generator.random()
+        if action < 0.004:
+            child = generator.choice([other for other in range(1, 5) if other != pid])
+            recording.fork(child, pid, time)
+            pages[child] = dict(pages[pid])
+        elif action < 0.3:
+            size = generator.randrange(1, 5)
+            recording.mmap(pid, page << 12, size << 12, f"/absent/m{time}", time=time)
+            pages[pid].update({page + n: f"m{time}+{n << 12:#x}" for n in range(size)})
+        else:
+            for near in page, page + 1:
+                recording.sample(pid, time, [near << 12])
+                expected["app;" + pages[pid].get(near, hex(near << 12))] += 1
+    assert read(recording.as_file()) == expected

@@ -23,7 +23,7 @@ extern const Verb kSymbolize = {
     .kind = Verb::Kind::kStage,
     .summary = "Give addresses their function names, inline frames and source lines.",
     .description =
-        "Every verb that needs names finds them by itself. Use this one to keep them: its output no longer\n"
+        "Every verb that needs names finds them by itself. Use this one to keep them: its output no longer "
         "needs the binaries, so it can go to another machine or outlive a rebuild.",
     .examples =
         "profconv symbolize perf.data -o run.pcs\n"
