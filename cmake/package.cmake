@@ -24,7 +24,7 @@ set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The static library, headers and CMake pack
 # What dependencies.cmake looks for.
 string(JOIN ", " CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS
   pkgconf binutils-dev libabsl-dev libboost-dev libbz2-dev libdeflate-dev libdw-dev libelf-dev libfmt-dev
-  libiberty-dev liblzma-dev libncurses-dev libre2-dev libsimdjson-dev
+  libiberty-dev libisal-dev liblzma-dev libncurses-dev libre2-dev libsimdjson-dev
   libtraceevent-dev libunistring-dev libxxhash-dev libzstd-dev zlib1g-dev)
 
 include(CPack)

@@ -131,6 +131,8 @@ class StreamReader {
     if ((bits & stream::kNewCpu) != 0) row_.cpu = take<int32_t>();
     totals_[event_].counts += row_.count;
     totals_[event_].values += row_.value;
+    if (std::exchange(is_graph_, is_graph) == !is_graph)
+      frame_.fail("the stream mixes stacks with a call graph");
     if (!is_graph) return source_.add(row_);
 
     const StackId caller = profile_.parent(row_.stack);
@@ -204,6 +206,7 @@ class StreamReader {
   std::vector<stream::Totals> totals_;
   Sample row_;
   uint64_t event_ = 0;
+  std::optional<bool> is_graph_;
 };
 
 void read_stream(Source& source) {

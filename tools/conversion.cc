@@ -112,7 +112,7 @@ int64_t run_part(std::span<Step> steps, const CommonOptions& common, const Descr
   profile.symbol_options() = common.symbols;
   profile.symbol_options().no_inline =
       std::ranges::any_of(steps, [](const Step& s) { return s.request.no_inline; });
-  Pipeline pipeline(profile, diagnostics, build_stages(steps, output),
+  Pipeline pipeline(profile, diagnostics, build_stages(steps, output, request.inputs.size() > 1),
                     {.format = upstream ? "" : common.format,
                      .input_count = request.inputs.size(),
                      .compares = request.compares,
@@ -129,7 +129,7 @@ int64_t run_part(std::span<Step> steps, const CommonOptions& common, const Descr
 
 }  // namespace
 
-std::vector<std::unique_ptr<Stage>> build_stages(std::span<Step> steps, Output& output) {
+std::vector<std::unique_ptr<Stage>> build_stages(std::span<Step> steps, Output& output, bool joins_inputs) {
   Chain chain{output, {}};
   for (const Step& step : steps) {
     for (const auto& command : step.commands) command->build(chain);
@@ -141,7 +141,7 @@ std::vector<std::unique_ptr<Stage>> build_stages(std::span<Step> steps, Output& 
   stages.push_back(make_inline_remover());
   bool may_be_graph = true;
   for (auto& stage : chain.stages) {
-    if (may_be_graph && (stages.size() == 1 || !stage->accepts_graphs())) {
+    if (may_be_graph && ((joins_inputs && stages.size() == 1) || !stage->accepts_graphs())) {
       may_be_graph = stage->accepts_graphs();
       stages.push_back(make_graph_expander(may_be_graph));
     }

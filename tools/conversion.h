@@ -17,6 +17,7 @@ inline std::string cause_of(const std::exception& error) {
 std::string complete(CommandLine& line, const Registry& registry, Diagnostics& diagnostics);
 
 // The stages of `steps` with the implicit ones between them.
-std::vector<std::unique_ptr<Stage>> build_stages(std::span<Step> steps, Output& output);
+std::vector<std::unique_ptr<Stage>> build_stages(std::span<Step> steps, Output& output,
+                                                 bool joins_inputs = false);
 
 }  // namespace profconv

@@ -1,22 +1,12 @@
 #include "core/analysis/sample_sums.h"
 
-#include <algorithm>
 #include <utility>
 
-#include "core/model/probe_table.h"
+#include "core/model/row_index.h"
 
 namespace profconv {
 
-struct SampleSums::Index {
-  struct Slot {
-    uint32_t tag = 0;  // The top of the hash.
-    uint32_t row = 0;  // Plus one.
-
-    bool is_empty() const { return row == 0; }
-    uint64_t hash() const { return uint64_t{tag} << 32; }
-  };
-  ProbeTable<Slot> slots;
-};
+struct SampleSums::Index : RowIndex {};
 
 namespace {
 
@@ -55,20 +45,16 @@ SampleSums::~SampleSums() = default;
 
 void SampleSums::add(const Sample& row) {
   const Masks masks(kept_);
-  const uint64_t hash = masks.hash(row);
-  const uint32_t tag = hash >> 32;
-  Index::Slot& slot = index_->slots.find(hash, [&](const Index::Slot& known) {
-    return known.tag == tag && masks.matches(rows_[known.row - 1], row);
-  });
-  if (!slot.is_empty()) {
-    rows_[slot.row - 1].count += row.count;
-    rows_[slot.row - 1].value += row.value;
+  const uint32_t at = index_->find_or_add(masks.hash(row), rows_.size(),
+                                          [&](uint32_t known) { return masks.matches(rows_[known], row); });
+  if (at < rows_.size()) {
+    rows_[at].count += row.count;
+    rows_[at].value += row.value;
     return;
   }
   if (rows_.size() == rows_.capacity()) rows_.reserve(rows_.size() * 4);
   rows_.push_back({row.stack, row.event, masks.thread_of(row), masks.labels_of(row), row.count, row.value,
                    kNoTime, masks.cpu_of(row)});
-  index_->slots.fill(slot, {tag, static_cast<uint32_t>(rows_.size())});
 }
 
 // With hundreds of thousands of stacks, nearly every row would wait for memory twice without the prefetching.
@@ -79,9 +65,8 @@ void SampleSums::add(const Batch& batch) {
   const std::vector<Sample>& rows = batch.rows;
   for (size_t i = 0; i < rows.size(); ++i) {
     if (i + 2 * kAhead < rows.size()) {
-      __builtin_prefetch(&index_->slots.first_slot(masks.hash(rows[i + 2 * kAhead])));
-      const uint32_t likely_row = index_->slots.first_slot(masks.hash(rows[i + kAhead])).row;
-      __builtin_prefetch(rows_.data() + (std::max(likely_row, 1U) - 1));
+      index_->prefetch(masks.hash(rows[i + 2 * kAhead]));
+      __builtin_prefetch(rows_.data() + index_->likely_row(masks.hash(rows[i + kAhead])));
     }
     add(rows[i]);
   }

@@ -1,17 +1,19 @@
 #include "core/io/codecs.h"
 
 #include <bzlib.h>
-#include <libdeflate.h>
+#include <isa-l/igzip_lib.h>
 #include <lzma.h>
-#include <zlib.h>
 #include <zstd.h>
 
 #include <new>
+#include <vector>
+
+#include "core/base/error.h"
 
 namespace profconv {
 namespace {
 
-// zlib, liblzma and libbz2 name the fields of their stream structures alike.
+// ISA-L, liblzma and libbz2 name the fields of their stream structures alike.
 template <class Stream>
 class StreamCodec : public Codec {
  public:
@@ -34,17 +36,17 @@ class StreamCodec : public Codec {
   Stream stream_{};
 };
 
-class GzipCodec final : public StreamCodec<z_stream> {
+class GzipCodec final : public StreamCodec<inflate_state> {
  public:
   GzipCodec() {
-    if (inflateInit2(&stream_, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
+    isal_inflate_init(&stream_);
+    stream_.crc_flag = ISAL_GZIP;
   }
-  ~GzipCodec() override { inflateEnd(&stream_); }
 
  private:
   State run() override {
-    const int result = inflate(&stream_, Z_NO_FLUSH);
-    return state_of(result == Z_STREAM_END, result == Z_OK || result == Z_BUF_ERROR);
+    const bool is_sound = isal_inflate(&stream_) >= 0;
+    return state_of(is_sound && stream_.block_state == ISAL_BLOCK_FINISH, is_sound);
   }
 };
 
@@ -99,14 +101,28 @@ std::unique_ptr<Codec> make_xz_codec() { return std::make_unique<XzCodec>(); }
 std::unique_ptr<Codec> make_bzip2_codec() { return std::make_unique<Bzip2Codec>(); }
 
 std::string gzip_compress(std::string_view bytes) {
-  constexpr int kFastestLevel = 1;
-  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
-      libdeflate_alloc_compressor(kFastestLevel), libdeflate_free_compressor);
-  if (!compressor) throw std::bad_alloc();
-  const size_t bound = libdeflate_gzip_compress_bound(compressor.get(), bytes.size());
-  const auto room = std::make_unique_for_overwrite<char[]>(bound);
-  return {room.get(),
-          libdeflate_gzip_compress(compressor.get(), bytes.data(), bytes.size(), room.get(), bound)};
+  constexpr size_t kMostAtOnce = size_t{1} << 30;
+  std::vector<uint8_t> tables(ISAL_DEF_LVL1_DEFAULT);
+  std::vector<uint8_t> room(size_t{256} << 10);
+  const auto stream = std::make_unique<isal_zstream>();
+  isal_deflate_init(stream.get());
+  stream->level = 1;
+  stream->level_buf = tables.data();
+  stream->level_buf_size = tables.size();
+  stream->gzip_flag = IGZIP_GZIP;
+  std::string packed;
+  while (stream->internal_state.state != ZSTATE_END) {
+    const size_t offered = std::min(bytes.size(), kMostAtOnce);
+    stream->next_in = reinterpret_cast<uint8_t*>(const_cast<char*>(bytes.data()));
+    stream->avail_in = offered;
+    stream->end_of_stream = offered == bytes.size() ? 1 : 0;
+    stream->next_out = room.data();
+    stream->avail_out = room.size();
+    if (isal_deflate(stream.get()) != COMP_OK) throw Error("gzip compression failed");
+    bytes.remove_prefix(offered - stream->avail_in);
+    packed.append(reinterpret_cast<const char*>(room.data()), room.size() - stream->avail_out);
+  }
+  return packed;
 }
 
 std::string zstd_compress(std::string_view bytes) {

@@ -25,7 +25,7 @@ class Decoding {
     capacity = std::min(capacity, kMostAtOnce);
     while (true) {
       if (is_damaged_) fail("is damaged");
-      const std::string_view ahead = input_->peek(1).substr(0, kMostAtOnce);
+      const std::string_view ahead = input_->peek(codec_ ? 1 : kLongestHeader).substr(0, kMostAtOnce);
       if (!codec_) {
         // Tapes and block devices pad files with zeros.
         if (ahead.find_first_not_of('\0') == std::string_view::npos) {
@@ -50,6 +50,8 @@ class Decoding {
   }
 
  private:
+  // ISA-L wants a member's header in one piece.
+  static constexpr size_t kLongestHeader = size_t{68} << 10;
   static constexpr size_t kMostAtOnce = size_t{1} << 20;
 
   [[noreturn]] void fail(std::string_view problem) const {

@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
+
 #include "core/base/error.h"
 
 namespace profconv {
@@ -44,6 +46,14 @@ void MappedFile::release(std::string_view part) const {
   const uintptr_t first = start & ~(page - 1);
   const uintptr_t last = (start + part.size()) & ~(page - 1);
   if (first < last) madvise(reinterpret_cast<void*>(first), last - first, MADV_DONTNEED);
+}
+
+void write_all(int descriptor, std::string_view bytes, std::string_view name) {
+  while (!bytes.empty()) {
+    const ssize_t written = TEMP_FAILURE_RETRY(write(descriptor, bytes.data(), bytes.size()));
+    if (written < 0) throw Error::from_errno(name);
+    bytes.remove_prefix(written);
+  }
 }
 
 Descriptor open_regular_file(const std::string& path) { return regular_file_opener(path); }

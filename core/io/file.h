@@ -43,6 +43,9 @@ class MappedFile {
   std::string_view bytes_;
 };
 
+// Throws with `name` unless every byte is written.
+void write_all(int descriptor, std::string_view bytes, std::string_view name);
+
 // Opens a path that a profile named: only a regular file, and only for reading. Invalid on failure.
 Descriptor open_regular_file(const std::string& path);
 

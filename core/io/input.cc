@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 
 #include "core/base/error.h"
 #include "core/io/decode.h"
@@ -14,6 +15,7 @@ namespace profconv {
 namespace {
 
 constexpr size_t kBufferBytes = size_t{1} << 20;
+constexpr size_t kLargestWholeBuffer = size_t{16} << 20;
 // Mapped pages count as memory in use, so they are given back this far behind the position.
 constexpr size_t kReleaseLag = size_t{16} << 20;
 constexpr size_t kReleaseStep = size_t{4} << 20;
@@ -27,6 +29,8 @@ Input open_undecoded(int descriptor, std::string name) {
     input.skip(std::max<off_t>(lseek(descriptor, 0, SEEK_CUR), 0));
     return input;
   }
+  // A larger pipe means fewer turns with the writer. Anything but a pipe refuses, harmlessly.
+  fcntl(descriptor, F_SETPIPE_SZ, kBufferBytes);
   auto own = std::make_shared<Descriptor>(fcntl(descriptor, F_DUPFD_CLOEXEC, 0));
   const auto read_some = [own, name](char* buffer, size_t capacity) -> size_t {
     const ssize_t size = TEMP_FAILURE_RETRY(read(own->get(), buffer, capacity));
@@ -73,6 +77,7 @@ void Input::refill(size_t size) {
   while (ahead_.size() < size && producer_) {
     size_t used = buffer_ ? ahead_.data() + ahead_.size() - buffer_.get() : 0;
     if (used == capacity_) {
+      if (size == SIZE_MAX && ahead_.size() >= kLargestWholeBuffer) return spool();
       // Growth follows the bytes that came, never the size asked for, which may be a file's claim.
       const size_t wanted = std::max(kBufferBytes, ahead_.size() * 2);
       std::shared_ptr<char[]> target = buffer_;
@@ -89,6 +94,30 @@ void Input::refill(size_t size) {
     if (added == 0) producer_ = nullptr;
     ahead_ = {ahead_.data(), ahead_.size() + added};
   }
+}
+
+// Moves the rest of the input to a nameless file and maps that, so that it need not fit in memory.
+void Input::spool() {
+  const std::string folder = std::filesystem::temp_directory_path();
+  const std::string subject = name_ + ": its copy in " + folder;
+  std::string path = folder + "/profconv-XXXXXX";
+  const Descriptor file(mkostemp(path.data(), O_CLOEXEC));
+  if (!file || unlink(path.c_str()) != 0 || lseek(file.get(), static_cast<off_t>(offset_), SEEK_SET) < 0) {
+    throw Error::from_errno(subject);
+  }
+  uint64_t end = offset_;
+  const std::unique_ptr<char[]> room(new char[kBufferBytes]);
+  for (std::string_view part = ahead_; !part.empty();
+       part = {room.get(), producer_(room.get(), kBufferBytes)}) {
+    write_all(file.get(), part, subject);
+    end += part.size();
+  }
+  file_ = std::make_shared<MappedFile>(file.get(), end, subject);
+  ahead_ = file_->bytes().substr(offset_);
+  release_at_ = offset_ + kReleaseLag + kReleaseStep;
+  producer_ = nullptr;
+  buffer_.reset();
+  origin_.reset();
 }
 
 void Input::release_behind() {

@@ -41,7 +41,7 @@ class Input {
   }
   // Moves past bytes unseen; returns how many there were.
   uint64_t skip(uint64_t size);
-  // Everything that is left, in one piece.
+  // Everything that is left, in one piece. Much of it, from a pipe or a decompressor, goes through $TMPDIR.
   std::string_view peek_all() { return peek(SIZE_MAX); }
   // Moves past exactly `size` bytes and returns a reader of them. Fails if the input ends first.
   ByteReader take(size_t size, bool swap = false);
@@ -59,6 +59,7 @@ class Input {
 
  private:
   void refill(size_t size);
+  void spool();
   void release_behind();
 
   std::string name_;

@@ -113,20 +113,12 @@ bool Output::is_terminal() const { return isatty(descriptor_) != 0; }
 void Output::flush() {
   if (buffer_.empty() && has_written_) return;
   if (compress_ != nullptr) {
-    write_through(compress_(buffer_));
+    write_all(descriptor_, compress_(buffer_), name_);
   } else {
-    write_through(buffer_);
+    write_all(descriptor_, buffer_, name_);
   }
   buffer_.clear();
   has_written_ = true;
-}
-
-void Output::write_through(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size()));
-    if (written < 0) throw Error::from_errno(name_);
-    bytes.remove_prefix(written);
-  }
 }
 
 void Output::commit() {

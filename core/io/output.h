@@ -41,7 +41,6 @@ class Output {
  private:
   void vprint(fmt::string_view format, fmt::format_args args);
   void open_temporary(const std::string& path);
-  void write_through(std::string_view bytes);
 
   std::string name_;
   Descriptor file_;

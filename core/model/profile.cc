@@ -1,35 +1,19 @@
 #include "core/model/profile.h"
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/types/span.h>
 #include <fmt/core.h>
+#include <xxhash.h>
 
 #include <algorithm>
+#include <map>
 #include <memory_resource>
 #include <tuple>
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/model/row_index.h"
 
 namespace profconv {
-
-template <class Hash>
-Hash AbslHashValue(Hash hash, const Function& f) {
-  return Hash::combine(std::move(hash), f.name, f.system_name, f.module, f.file, f.start_line, f.ordinal);
-}
-template <class Hash>
-Hash AbslHashValue(Hash hash, const Frame& frame) {
-  return Hash::combine(std::move(hash), frame.function, frame.file, frame.line, frame.column);
-}
-template <class Hash>
-Hash AbslHashValue(Hash hash, const Thread& thread) {
-  return Hash::combine(std::move(hash), thread.comm, thread.pid, thread.tid);
-}
-template <class Hash>
-Hash AbslHashValue(Hash hash, const Label& label) {
-  return Hash::combine(std::move(hash), label.key, label.text, label.number);
-}
 
 struct Profile::Indexes {
   template <class T>
@@ -40,22 +24,38 @@ struct Profile::Indexes {
   }
 
   std::pmr::monotonic_buffer_resource arena;
-  absl::flat_hash_map<std::string_view, StringId> strings;
-  absl::flat_hash_map<std::tuple<ModuleKind, std::string_view, StringId, uint64_t, uint64_t, uint64_t>,
-                      ModuleId>
+  RowIndex strings;
+  RowIndex functions;
+  RowIndex named_locations;
+  RowIndex threads;
+  RowIndex label_sets;
+  std::map<std::tuple<StringId, uint64_t, uint64_t, uint64_t, ModuleKind, std::string_view>, ModuleId>
       modules;
-  absl::flat_hash_map<Function, FunctionId> functions;
-  absl::flat_hash_map<std::tuple<ModuleId, uint64_t, absl::Span<const Frame>>, LocationId> named_locations;
-  absl::flat_hash_map<Thread, ThreadId> threads;
-  absl::flat_hash_map<absl::Span<const Label>, LabelSetId> label_sets;
-  absl::flat_hash_map<std::tuple<std::string, std::string, uint8_t, bool>, EventId> events;
+  std::map<std::tuple<std::string, std::string, uint8_t, bool>, EventId> events;
 };
 
 namespace {
 
-template <class Index, class Key, class Table, class Entry>
-typename Index::mapped_type intern(Index& index, const Key& key, Table& table, const Entry& entry) {
-  const auto [place, is_new] = index.try_emplace(key, static_cast<typename Index::mapped_type>(table.size()));
+// The number of the entry that `matches`, which `make` gives if there is none yet.
+template <class Entry, class Matches, class Make>
+uint32_t intern(RowIndex& index, std::vector<Entry>& table, uint64_t hash, const Matches& matches,
+                const Make& make) {
+  const uint32_t row =
+      index.find_or_add(hash, table.size(), [&](uint32_t known) { return matches(table[known]); });
+  if (row == table.size()) table.push_back(make());
+  return row;
+}
+
+template <class Entry>
+uint32_t intern(RowIndex& index, std::vector<Entry>& table, uint64_t hash, const Entry& entry) {
+  return intern(
+      index, table, hash, [&](const Entry& known) { return known == entry; }, [&] { return entry; });
+}
+
+// For the small tables.
+template <class Key, class Id, class Entry>
+Id intern(std::map<Key, Id>& index, std::deque<Entry>& table, const Key& key, const Entry& entry) {
+  const auto [place, is_new] = index.try_emplace(key, static_cast<Id>(table.size()));
   if (is_new) table.push_back(entry);
   return place->second;
 }
@@ -73,14 +73,10 @@ Profile::Profile() : indexes_(std::make_unique<Indexes>()) {
 Profile::~Profile() = default;
 
 StringId Profile::add_string(std::string_view text) {
-  return indexes_->strings
-      .lazy_emplace(text,
-                    [&](const auto& construct) {
-                      const std::span<const char> copy = indexes_->keep<char>(text);
-                      construct(std::string_view(copy.data(), copy.size()), StringId{string_count()});
-                      strings_.emplace_back(copy.data(), copy.size());
-                    })
-      ->second;
+  return StringId{intern(
+      indexes_->strings, strings_, XXH3_64bits(text.data(), text.size()),
+      [&](std::string_view known) { return known == text; },
+      [&] { return std::string_view(indexes_->keep<char>(text).data(), text.size()); })};
 }
 
 ModuleId Profile::add_module(const Module& module) {
@@ -88,10 +84,10 @@ ModuleId Profile::add_module(const Module& module) {
   const std::string_view name = path.starts_with('[') || path.starts_with("//") ? path : base_name(path);
   const auto key =
       module.build_id == StringId::kEmpty
-          ? std::tuple(module.kind, path, module.build_id, module.device, module.inode,
-                       module.inode_generation)
-          : std::tuple(module.kind, name, module.build_id, uint64_t{0}, uint64_t{0}, uint64_t{0});
-  const ModuleId id = intern(indexes_->modules, key, modules_, module);
+          ? std::tuple(module.build_id, module.device, module.inode, module.inode_generation, module.kind,
+                       path)
+          : std::tuple(module.build_id, uint64_t{0}, uint64_t{0}, uint64_t{0}, module.kind, name);
+  const ModuleId id = intern(indexes_->modules, modules_, key, module);
   if (raw(id) == module_names_.size()) module_names_.push_back(name.empty() ? "[unknown]" : name);
   return id;
 }
@@ -100,7 +96,9 @@ FunctionId Profile::add_function(const Function& function) {
   if (text(function.name).size() > limits::kNameBytes) {
     throw Error(fmt::format("a function's name exceeds the limit of {} bytes", limits::kNameBytes));
   }
-  return intern(indexes_->functions, function, functions_, function);
+  const uint64_t hash = hash_of(0, function.name, function.system_name, function.module, function.file,
+                                function.start_line, function.ordinal);
+  return FunctionId{intern(indexes_->functions, functions_, hash, function)};
 }
 
 LocationId Profile::add_bare_location(BareLocation& empty, ModuleId module, uint64_t offset) {
@@ -112,15 +110,17 @@ LocationId Profile::add_bare_location(BareLocation& empty, ModuleId module, uint
 
 LocationId Profile::add_location(ModuleId module, uint64_t offset, std::span<const Frame> frames) {
   if (frames.empty()) return add_location(module, offset);
-  return indexes_->named_locations
-      .lazy_emplace(std::tuple(module, offset, absl::MakeConstSpan(frames)),
-                    [&](const auto& construct) {
-                      const std::span<const Frame> copy = indexes_->keep(frames);
-                      construct(std::tuple(module, offset, absl::MakeConstSpan(copy)),
-                                LocationId{location_count()});
-                      locations_.push_back({module, offset, copy});
-                    })
-      ->second;
+  uint64_t hash = hash_of(0, module, offset);
+  for (const Frame& frame : frames)
+    hash = hash_of(hash, frame.function, frame.file, frame.line, frame.column);
+  return LocationId{intern(
+      indexes_->named_locations, locations_, hash,
+      [&](const Location& known) {
+        return known.module == module && known.offset == offset && std::ranges::equal(known.frames, frames);
+      },
+      [&] {
+        return Location{module, offset, indexes_->keep(frames)};
+      })};
 }
 
 LocationId Profile::add_location(FunctionId function) {
@@ -138,7 +138,8 @@ void Profile::name_location(LocationId location, std::span<const Frame> frames) 
 }
 
 ThreadId Profile::add_thread(const Thread& thread) {
-  return intern(indexes_->threads, thread, threads_, thread);
+  return ThreadId{
+      intern(indexes_->threads, threads_, hash_of(0, thread.comm, thread.pid, thread.tid), thread)};
 }
 
 LabelSetId Profile::add_labels(std::span<const Label> labels) {
@@ -149,16 +150,17 @@ LabelSetId Profile::add_labels(std::span<const Label> labels) {
     std::ranges::stable_sort(sorted, {}, key_text);
     labels = sorted;
   }
-  const auto known = indexes_->label_sets.find(absl::MakeConstSpan(labels));
-  if (known != indexes_->label_sets.end()) return known->second;
-  const std::span<const Label> copy = indexes_->keep(labels);
-  return intern(indexes_->label_sets, absl::MakeConstSpan(copy), label_sets_, copy);
+  uint64_t hash = 0;
+  for (const Label& label : labels) hash = hash_of(hash, label.key, label.text, label.number);
+  return LabelSetId{intern(
+      indexes_->label_sets, label_sets_, hash,
+      [&](std::span<const Label> known) { return std::ranges::equal(known, labels); },
+      [&] { return indexes_->keep(labels); })};
 }
 
 EventId Profile::add_event(const Event& event) {
-  const EventId id =
-      intern(indexes_->events, std::tuple(event.name, event.unit, event.decimals, event.is_baseline), events_,
-             event);
+  const EventId id = intern(indexes_->events, events_,
+                            std::tuple(event.name, event.unit, event.decimals, event.is_baseline), event);
   if (events_.size() > limits::kEvents) {
     throw Error(fmt::format("the profile exceeds the limit of {} events", limits::kEvents));
   }

@@ -66,6 +66,10 @@ Attribute Attribute::parse(ByteReader bytes) {
   attribute.records_switches = flag(26);
   attribute.writes_backward = flag(27);
   attribute.defers_user_chains = flag(38);
+  if (!attribute.has(PERF_SAMPLE_IDENTIFIER)) {
+    attribute.id_in_sample =
+        size_of_fields(attribute, PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR);
+  }
   if (attribute.has(PERF_SAMPLE_TIME) && attribute.has_sample_id) {
     attribute.time_in_sample =
         size_of_fields(attribute, PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID);
@@ -101,6 +105,15 @@ void Attributes::add(Attribute attribute, ByteReader ids) {
   while (ids.remaining() >= 8) by_id_[ids.u64()] = &all_.back();
 }
 
+const Attribute* Attributes::find(uint64_t id) const {
+  auto& recent = recent_[id % recent_.size()];
+  if (recent.first != id || recent.second == nullptr) {
+    const auto found = by_id_.find(id);
+    recent = {id, found == by_id_.end() ? nullptr : found->second};
+  }
+  return recent.second;
+}
+
 // All attributes keep the id in the same place, or nobody could tell their records apart.
 const Attribute* Attributes::by_id_in(const Record& record) const {
   if (all_.empty()) return nullptr;
@@ -108,14 +121,13 @@ const Attribute* Attributes::by_id_in(const Record& record) const {
   const bool is_sample = record.type == PERF_RECORD_SAMPLE;
   if (!first.has(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID) || (!is_sample && !first.has_sample_id))
     return &first;
-  const bool is_outermost = first.has(PERF_SAMPLE_IDENTIFIER);
   ByteReader body = encoding_.body(record);
   if (!is_sample) {
-    const size_t distance = is_outermost ? 8 : 8 + size_of_fields(first, kFieldsAfterId);
+    const size_t distance = first.has(PERF_SAMPLE_IDENTIFIER) ? 8 : 8 + size_of_fields(first, kFieldsAfterId);
     if (distance > body.remaining()) return &first;
     body = from_end(body, distance);
-  } else if (!is_outermost) {
-    body.skip(size_of_fields(first, PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR));
+  } else {
+    body.skip(first.id_in_sample);
   }
   // What perf made up at the start of a recording has id 0.
   const uint64_t id = body.u64();

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <array>
 #include <deque>
 #include <optional>
 #include <string>
@@ -30,6 +31,7 @@ struct Attribute {
   uint64_t branch_sample_type = 0;
   uint64_t user_registers = 0;
   uint32_t user_stack_bytes = 0;
+  size_t id_in_sample = 0;
   size_t time_in_sample = 0;
   size_t time_from_end = 0;  // In other records; 0 unless all records have a time.
   bool inherits = false;
@@ -53,10 +55,7 @@ class Attributes {
   const std::deque<Attribute>& all() const { return all_; }
 
   // Null for an id that no attribute has.
-  const Attribute* find(uint64_t id) const {
-    const auto found = by_id_.find(id);
-    return found == by_id_.end() ? nullptr : found->second;
-  }
+  const Attribute* find(uint64_t id) const;
   const Attribute* of(const Record& record) const {
     return all_.size() == 1 ? &all_.front() : by_id_in(record);
   }
@@ -79,6 +78,7 @@ class Attributes {
   Encoding encoding_;
   std::deque<Attribute> all_;
   absl::flat_hash_map<uint64_t, const Attribute*> by_id_;
+  mutable std::array<std::pair<uint64_t, const Attribute*>, 64> recent_{};
 };
 
 }  // namespace profconv::perf

@@ -120,35 +120,25 @@ class SampleReader {
     return {end.base(), places_.end()};
   }
 
-  StackId add_stack() {
+  void find_stack() {
     std::span<const Code::Place> places = pruned_places();
     if (!source_.needs().callers && !places.empty()) places = places.first(1);
-    // Neighbouring samples mostly share their outer frames, which then need no look-up.
-    StackId stack = StackId::kEmpty;
-    auto place = places.rbegin();
-    size_t depth = 0;
-    for (; place != places.rend() && depth < path_.size() && path_[depth].first == place->location; ++place) {
-      stack = path_[depth++].second;
-    }
-    path_.resize(depth);
-    for (; place != places.rend(); ++place) {
-      stack = profile_.add_stack(stack, place->location);
-      path_.emplace_back(place->location, stack);
-    }
-    return stack;
+    stack_.resize(places.size());
+    std::ranges::transform(places, stack_.rbegin(), &Code::Place::location);
   }
 
   void add_rows() {
     if (thread_ != profile_.thread(row_.thread)) row_.thread = profile_.add_thread(thread_);
     row_.labels = labels_.empty() ? LabelSetId::kNone : profile_.add_labels(labels_);
-    row_.stack = add_stack();
+    find_stack();
     row_.count = count_column_ ? values_[*count_column_] : 1;
     // A sample that is all zeros lives on as one row.
     const bool is_zero = std::ranges::all_of(values_, [](int64_t value) { return value == 0; });
     for (size_t column = 0; column < events_.size(); ++column) {
       row_.event = events_[column];
       row_.value = values_[column];
-      if (row_.value != 0 || (is_zero && row_.event == source_.info().default_event)) source_.add(row_);
+      if (row_.value != 0 || (is_zero && row_.event == source_.info().default_event))
+        source_.add(row_, stack_);
     }
   }
 
@@ -158,9 +148,9 @@ class SampleReader {
   Code code_;
   std::vector<EventId> events_;
   std::optional<size_t> count_column_;
-  std::vector<std::pair<LocationId, StackId>> path_;  // Of the previous sample.
 
   std::vector<Code::Place> places_;  // Innermost first.
+  std::vector<LocationId> stack_;
   std::vector<int64_t> values_;
   std::vector<Label> labels_;
   Thread thread_;

@@ -1,4 +1,5 @@
 """The perf.data reader on constructed recordings, whose right answers follow from how they are made."""
+import gzip
 import random
 from collections import Counter
 
@@ -237,3 +238,12 @@ def test_random_forks_and_overlapping_mappings():
                 recording.sample(pid, time, [near << 12])
                 expected["app;" + pages[pid].get(near, hex(near << 12))] += 1
     assert read(recording.as_file()) == expected
+
+
+def test_a_large_file_through_a_pipe_or_gzip(tmp_path):
+    recording = plain()
+    recording.records[4:4] = [recording.framed(85, bytes(60000))] * 400
+    data = recording.as_file()
+    for piped in data, gzip.compress(data, 1), gzip.compress(data[:999]) + gzip.compress(data[999:], 1):
+        assert stacks("--addrs", stdin=piped, env={"TMPDIR": str(tmp_path)}) == EXPECTED
+    assert list(tmp_path.iterdir()) == []

@@ -7,7 +7,7 @@
 #include "core/analysis/weight.h"
 #include "core/base/error.h"
 #include "core/pipeline/verb.h"
-#include "writers/pprof/tables.h"
+#include "writers/pprof/encoded_stacks.h"
 
 namespace profconv {
 namespace pprof {
@@ -127,10 +127,7 @@ class FileWriter {
   }
 
   void write_sample(const Sample& row, std::span<const int64_t> values) {
-    for (StackId stack = row.stack; stack != StackId::kEmpty; stack = profile_.parent(stack)) {
-      packed_.varint(tables_.location(profile_.leaf(stack)));
-    }
-    if (row.stack != StackId::kEmpty) sample_.bytes(SampleField::kLocation, packed_.take());
+    if (row.stack != StackId::kEmpty) sample_.bytes(SampleField::kLocation, stacks_.encode(row.stack));
     for (const int64_t value : values) packed_.varint(value);
     sample_.bytes(SampleField::kValue, packed_.take());
 
@@ -173,6 +170,7 @@ class FileWriter {
   Output& output_;
   SampleTypes types_;
   Tables tables_;
+  EncodedStacks stacks_{profile_, tables_};
   ByteWriter packed_;
   Message<SampleField> sample_;
   Message<LabelField> label_;
