@@ -4,31 +4,49 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <map>
 
 #include "core/base/error.h"
+#include "core/io/decode.h"
 #include "core/pipeline/pipeline.h"
 #include "tools/conversion.h"
 
 namespace profconv::fuzz {
 namespace {
 
-using Totals = std::map<EventId, int64_t>;
+struct Totals {
+  std::map<EventId, int64_t> values;
+  bool is_huge = false;
+  bool has_baseline = false;
+  bool has_sampled_event = false;
+  bool has_samples_event = false;
+};
 
 // Adds up the self cost that passes.
 class Tally final : public Stage {
  public:
   Tally(Totals& totals, bool accepts_graphs, bool is_last)
       : totals_(totals), accepts_graphs_(accepts_graphs), is_last_(is_last) {}
-  Needs needs() const override { return {}; }
+  Needs needs() const override { return Needs::nothing(); }
   bool accepts_graphs() const override { return accepts_graphs_; }
   void consume(Batch& batch) override {
+    // A stream may name folders to search, and those would be this machine's.
+    profile().symbol_options().search_dirs.clear();
     for (const Sample& row : batch.rows) {
-      if (!batch.is_graph || profile().parent(row.stack) == StackId::kEmpty) totals_[row.event] += row.value;
+      totals_.is_huge |= (std::abs(row.value) | std::abs(row.count)) >> 48 != 0;
+      if (!batch.is_graph || profile().parent(row.stack) == StackId::kEmpty)
+        totals_.values[row.event] += row.value;
     }
     if (!is_last_) emit(batch);
+  }
+  void finish() override {
+    for (uint32_t id = 0; id < profile().event_count(); ++id) {
+      const Event& event = profile().event(EventId{id});
+      totals_.has_baseline |= event.is_baseline;
+      totals_.has_sampled_event |= event.is_sampled;
+      totals_.has_samples_event |= event.name == "samples";
+    }
   }
 
  private:
@@ -47,22 +65,42 @@ struct TallyCommand final : Command {
 };
 
 struct Way {
-  std::string_view verb;
-  bool keeps_graphs;
-  bool keeps_all_totals;  // When its output is read back.
+  std::vector<std::string> arguments;
+  bool keeps_graphs = false;
+  bool keeps_all_totals = false;  // When its output is read back.
 };
 
-constexpr std::array<Way, 11> kWays = {{{"to-stream", true, true},
-                                        {"to-pprof", false, true},
-                                        {"to-callgrind", true, false},
-                                        {"to-callgrind", false, false},
-                                        {"to-collapsed", false, false},
-                                        {"to-csv", false, false},
-                                        {"to-perf-script", false, false},
-                                        {"to-flamegraph", false, false},
-                                        {"to-dot", true, false},
-                                        {"report", true, false},
-                                        {"report", false, false}}};
+const Way& way_of(size_t choice) {
+  static const std::vector<Way> ways = {
+      {{"to-stream"}, true, true},
+      {{"to-pprof"}, false, true},
+      {{"to-callgrind"}, true, true},
+      {{"to-callgrind", "--instr"}, false, true},
+      {{"to-collapsed"}},
+      {{"to-csv"}},
+      {{"to-perf-script"}},
+      {{"to-flamegraph"}},
+      {{"to-flamegraph", "--format", "html"}},
+      {{"to-dot"}, true},
+      {{"report"}, true},
+      {{"report", "top-down"}},
+      {{"report", "gprof-cc"}, true},
+      {{"report", "summary"}, true},
+      {{"report", "callstacks"}},
+      {{"report", "sfdump"}, true},
+      {{"fold", "--recursion", "--templates", "then", "to-stream"}, false, true}};
+  return ways[choice % ways.size()];
+}
+
+// As a pipe would give them.
+Input in_pieces(std::string_view bytes) {
+  const auto produce = [bytes](char* buffer, size_t capacity) mutable {
+    const size_t size = bytes.copy(buffer, std::min<size_t>(capacity, 100));
+    bytes.remove_prefix(size);
+    return size;
+  };
+  return {produce, "input"};
+}
 
 const Totals& add_tally(Step& step, bool accepts_graphs, bool is_last = false) {
   auto command = std::make_unique<TallyCommand>(accepts_graphs, is_last);
@@ -71,10 +109,11 @@ const Totals& add_tally(Step& step, bool accepts_graphs, bool is_last = false) {
   return totals;
 }
 
-void run(Input& input, std::string_view format, Step& step, Output& output, const Registry& registry) {
+void run(Input& input, std::string_view format, std::span<Step> steps, Output& output,
+         const Registry& registry) {
   Profile profile;
   Diagnostics diagnostics(Diagnostics::Level::kQuiet);
-  Pipeline pipeline(profile, diagnostics, build_stages({&step, 1}, output),
+  Pipeline pipeline(profile, diagnostics, build_stages(steps, output),
                     {.format = std::string(format), .salvage = true});
   pipeline.read(input, registry.formats);
   pipeline.finish();
@@ -83,11 +122,20 @@ void run(Input& input, std::string_view format, Step& step, Output& output, cons
 
 std::vector<int64_t> sorted_values(const Totals& totals) {
   std::vector<int64_t> values;
-  for (const auto& [event, total] : totals) {
+  for (const auto& [event, total] : totals.values) {
     if (total != 0) values.push_back(total);
   }
   std::ranges::sort(values);
   return values;
+}
+
+// Whether the format has a column of its own for each of these totals.
+bool can_hold(std::string_view verb, const Totals& totals) {
+  // It has a baseline as negative cost, and counts the samples of all events under "samples".
+  if (verb == "to-pprof")
+    return !totals.has_baseline && !(totals.has_sampled_event && totals.has_samples_event);
+  // The costs of calls count towards the limit of a sum as well.
+  return verb != "to-callgrind" || !totals.is_huge;
 }
 
 void require(bool condition, std::string_view problem) {
@@ -100,29 +148,30 @@ void require(bool condition, std::string_view problem) {
 
 void check_conversion(std::string_view profile, std::string_view format, size_t choice) {
   static const Registry registry = Registry::built_in();
-  const Way& way = kWays[choice % kWays.size()];
+  const Way& way = way_of(choice);
   const Descriptor written(memfd_create("output", MFD_CLOEXEC));
   Output output(written.get(), "output");
-  Step step;
-  const Totals& read = add_tally(step, true);
-  const Totals& passed = add_tally(step, way.keeps_graphs);
-  step.commands.push_back(registry.find_verb(way.verb)->make());
-  step.commands.back()->prepare(step.request);
+  std::vector<Step> steps = CommandLine::parse(way.arguments, registry).steps;
+  Step& first = *steps.emplace(steps.begin());
+  const Totals& read = add_tally(first, true);
+  const Totals& passed = add_tally(first, way.keeps_graphs);
   try {
-    Input input(profile, "input");
-    run(input, format, step, output, registry);
+    Input input = decoded(choice % 8 == 0 ? in_pieces(profile) : Input(profile, "input"));
+    // The format is named, so that damage to the start of an input does not end the run.
+    if (choice % 4 == 1) recognize(input, registry.formats);
+    run(input, format, steps, output, registry);
   } catch (const Error&) {
     return;
   }
   require(sorted_values(read) == sorted_values(passed), "cost was lost before the writer");
-  if (!way.keeps_all_totals) return;
+  if (!way.keeps_all_totals || !can_hold(way.arguments.front(), read) || sorted_values(read).empty()) return;
 
   // An error here is a finding, and so is not caught.
   lseek(written.get(), 0, SEEK_SET);
   Input again = Input::open(written.get(), "output");
   Step reading;
   const Totals& reread = add_tally(reading, true, true);
-  run(again, "", reading, output, registry);
+  run(again, "", {&reading, 1}, output, registry);
   require(std::ranges::includes(sorted_values(reread), sorted_values(read)), "cost was lost in the writer");
 }
 

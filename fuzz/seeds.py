@@ -10,6 +10,7 @@ import perf_builder as pb  # noqa: E402
 from support import CORPUS, ROOT, profconv, run  # noqa: E402
 
 JIT_CODE = 0x10000
+DROP_FRAMES = b"\x38\x01"  # The field of a pprof profile, naming its first string.
 
 
 def converted(*verb: str) -> bytes:
@@ -25,6 +26,23 @@ def jit_recording() -> bytes:
     for time in range(1, 9):
         recording.sample(1, time * 100, [JIT_CODE + time * 24, JIT_CODE + 5])
     return recording.as_pipe()
+
+
+def tracepoint_recording() -> pb.Recording:
+    recording = pb.Recording(pb.USUAL | pb.RAW, kind=(2, 7), name="sched:sched_switch")
+    fields = ["unsigned short common_type", "", "pid_t next_pid", "char comm[4]", "__data_loc char[] path"]
+    layout = "name: sched_switch\nID: 7\nformat:\n" + "".join(
+        f"\tfield:{field};\toffset:{max(place - 2, 0) * 4};\tsize:4;\tsigned:1;\n" if field else "\n"
+        for place, field in enumerate(fields)) + '\nprint fmt: ""\n'
+    recording.features[1] = (b"\x17\x08Dtracing0.6\0" + bytes(6 + 2 * 9) + recording.pack("II", 0, 1) + b"sched\0"
+                             + recording.pack("IQ", 1, len(layout)) + layout.encode())
+    recording.features[2] = recording.framed(0, bytes(4) + b"\1" * 24 + pb.padded("/tmp/demo/demo"), pb.IN_USER)
+    recording.features[11] = recording.pack("I", 1) + recording.string("perf")
+    recording.add(73, recording.pack("Qq", 1, -1))
+    for pid in (1, 2, 1):
+        raw = recording.pack("Ii4sI4s4x", 20, 3 - pid, b"sh", 3 << 16 | 12, b"/x")
+        recording.sample(pid, len(recording.records), [0x401040], after_chain=raw)
+    return recording
 
 
 def perf_recordings() -> list[bytes]:
@@ -43,7 +61,10 @@ def perf_recordings() -> list[bytes]:
     plain.add_timed(22, plain.words([7, 1, 0x401040]), 1, time=5)
     plain.add_timed(14, b"", 1, time=6, misc=1 << 13)
     plain.add_timed(14, b"", 1, time=7)
-    return [plain.as_file(), plain.as_pipe(), jit_recording(), (CORPUS / "demo.dwarf.data").read_bytes()]
+    packed = tracepoint_recording()
+    packed.compress(83, 40)
+    return [plain.as_file(), plain.as_pipe(), tracepoint_recording().as_file(), packed.as_pipe(), jit_recording(),
+            (CORPUS / "demo.dwarf.data").read_bytes()]
 
 
 def jitdump() -> bytes:
@@ -96,10 +117,12 @@ totals: 25 3
 def main() -> None:
     eh_frame = run("objcopy", "-O", "binary", "-j", ".eh_frame", CORPUS / "demo", "/dev/stdout").stdout
     tracepoint = b"sh 1/2 [003] 4.5: sched:sched_switch: prev_pid=1 next_comm=a b\n\t1f f+0x1 (inlined)\n\t1f g (/x)\n"
+    labelled = gzip.decompress(profconv("to-pprof", stdin=tracepoint).stdout)
     seeds = {
-        "stream": [converted("to-stream"), converted("symbolize"), profconv(stdin=CALLGRIND).stdout],
+        "stream": [converted("to-stream"), converted("symbolize"), profconv(stdin=CALLGRIND).stdout,
+                   profconv(stdin=tracepoint).stdout],
         "perf": perf_recordings(),
-        "pprof": [gzip.decompress(converted("to-pprof"))],
+        "pprof": [gzip.decompress(converted("to-pprof")), labelled, labelled + DROP_FRAMES],
         "gperftools": gperftools_profiles(),
         "v8": v8_profiles(),
         "callgrind": [converted("to-callgrind", "--instr"), CALLGRIND],

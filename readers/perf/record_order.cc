@@ -16,7 +16,7 @@ bool is_earlier(const Record& a, const Record& b) { return a.time < b.time; }
 void merge_runs(std::span<Record> records, size_t sorted) {
   std::vector<Record*> bounds = {records.data()};
   Record* const end = records.data() + records.size();
-  for (Record* at = records.data() + std::max<size_t>(sorted, 1) - 1; at != end; bounds.push_back(at)) {
+  for (Record* at = records.data() + (std::max<size_t>(sorted, 1) - 1); at != end; bounds.push_back(at)) {
     at = std::is_sorted_until(at, end, is_earlier);
   }
   for (size_t runs = bounds.size() - 1, width = 1; width < runs; width *= 2) {
