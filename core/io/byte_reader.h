@@ -1,5 +1,7 @@
 #pragma once
 
+#include <endian.h>
+
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -43,14 +45,14 @@ class ByteReader {
   uint32_t u32() { return read<uint32_t>(); }
   uint64_t u64() { return read<uint64_t>(); }
 
-  uint64_t varint() {
-    uint64_t value = 0;
-    for (int shift = 0; shift < 64; shift += 7) {
-      const uint8_t byte = u8();
-      value |= uint64_t{byte & 0x7fU} << shift;
-      if (byte < 0x80) return value;
-    }
-    fail("a number is too long");
+  [[gnu::always_inline]] uint64_t varint() {
+    // Ids vary in length unpredictably, so up to four bytes are decoded without a branch on that.
+    const uint32_t word = remaining() >= 4 ? le32toh(load<uint32_t>(at_)) : UINT32_MAX;
+    const uint32_t ends = ~word & 0x80808080;
+    if (ends == 0) return long_varint();
+    at_ += __builtin_ctz(ends) / 8 + 1;
+    const uint32_t own = word & (ends ^ (ends - 1));
+    return (own & 0x7f) | (own >> 1 & 0x3f80) | (own >> 2 & 0x1fc000) | (own >> 3 & 0xfe00000);
   }
 
   std::string_view bytes(uint64_t size) {
@@ -88,6 +90,15 @@ class ByteReader {
   [[noreturn]] void fail(std::string_view problem) const;
 
  private:
+  uint64_t long_varint() {
+    uint64_t value = 0;
+    for (int shift = 0; shift < 64; shift += 7) {
+      const uint8_t byte = u8();
+      value |= uint64_t{byte & 0x7fU} << shift;
+      if (byte < 0x80) return value;
+    }
+    fail("a number is too long");
+  }
   [[noreturn]] void fail_short(uint64_t wanted) const;
 
   const char* at_;

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <endian.h>
+
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -10,13 +14,18 @@ namespace profconv {
 // Varints and bytes, in a buffer that is meant to be used again.
 class ByteWriter {
  public:
-  void varint(uint64_t value) {
-    constexpr size_t kLongest = 10;
+  [[gnu::always_inline]] void varint(uint64_t value) {
+    constexpr size_t kLongest = 12;
     char* const start = room(kLongest);
     char* at = start;
-    for (; value >= 0x80; value >>= 7) *at++ = static_cast<char>(value | 0x80);
-    *at++ = static_cast<char>(value);
-    size_ += at - start;
+    for (; value >> 28 != 0; value >>= 7) *at++ = static_cast<char>(value | 0x80);
+    // Ids vary in length unpredictably, so the last four bytes are encoded without a branch on that.
+    const auto rest = static_cast<uint32_t>(value);
+    const int more = (std::bit_width(rest | 1) - 1) / 7;
+    const uint32_t word = htole32((rest & 0x7f) | (rest << 1 & 0x7f00) | (rest << 2 & 0x7f0000) |
+                                  (rest << 3 & 0x7f000000) | 0x808080U >> (24 - 8 * more));
+    std::memcpy(at, &word, sizeof word);
+    size_ += at - start + more + 1;
   }
   void append(std::string_view bytes) { size_ += bytes.copy(room(bytes.size()), bytes.size()); }
 

@@ -33,10 +33,10 @@ class Source {
     }
     batch_.rows.push_back(row);
   }
-  // Faster, where a reader has whole stacks, outermost first. They are interned on another thread, so a
-  // reader that uses this must neither add nor look at stacks itself.
-  void add(const Sample& row, std::span<const LocationId> stack) {
-    queue_.add(row, stack);
+  // The rows of one sample, with its whole stack, outermost first. Faster: stacks are interned on another
+  // thread, so a reader that uses this must neither add nor look at stacks itself.
+  void add(std::span<const Sample> rows, std::span<const LocationId> stack) {
+    queue_.add(rows, stack);
     if (queue_.is_full()) advance_queue();
   }
   // See Batch::is_graph.

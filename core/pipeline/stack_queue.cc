@@ -28,16 +28,15 @@ void StackQueue::intern() {
   const LocationId* const locations = interning_.locations.data();
   StackId* const stacks = stacks_.data();
   uint32_t at = 0;
-  for (size_t i = 0; i < interning_.rows.size(); ++i) {
-    Sample& row = interning_.rows[i];
-    const uint32_t end = interning_.ends[i];
-    const Place last = std::exchange(last_stacks[raw(row.thread) % last_stacks.size()], {at, end});
+  Sample* row = interning_.rows.data();
+  for (const auto& [end_of_rows, end] : interning_.ends) {
+    const Place last = std::exchange(last_stacks[raw(row->thread) % last_stacks.size()], {at, end});
     StackId stack = StackId::kEmpty;
     for (uint32_t shared = last.begin; at < end && shared < last.end && locations[at] == locations[shared];) {
       stack = stacks[at++] = stacks[shared++];
     }
     for (; at < end; ++at) stack = stacks[at] = profile_.add_stack(stack, locations[at]);
-    row.stack = stack;
+    for (; row != interning_.rows.data() + end_of_rows; ++row) row->stack = stack;
   }
 }
 

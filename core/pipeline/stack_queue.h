@@ -15,10 +15,11 @@ class StackQueue {
  public:
   explicit StackQueue(Profile& profile) : profile_(profile) {}
 
-  void add(const Sample& row, std::span<const LocationId> stack) {
-    filling_.rows.push_back(row);
+  void add(std::span<const Sample> rows, std::span<const LocationId> stack) {
+    if (rows.empty()) return;
+    for (const Sample& row : rows) filling_.rows.push_back(row);
     filling_.locations.insert(filling_.locations.end(), stack.begin(), stack.end());
-    filling_.ends.push_back(filling_.locations.size());
+    filling_.ends.emplace_back(filling_.rows.size(), filling_.locations.size());
   }
   bool is_full() const {
     return filling_.rows.size() >= Batch::kUsualRows || filling_.locations.size() >= kUsualLocations;
@@ -34,7 +35,7 @@ class StackQueue {
   struct Rows {
     std::vector<Sample> rows;
     std::vector<LocationId> locations;
-    std::vector<uint32_t> ends;  // Of each row's part of `locations`.
+    std::vector<std::pair<uint32_t, uint32_t>> ends;  // Of each sample's rows and locations.
   };
 
   void intern();

@@ -77,13 +77,14 @@ void Events::make_rows(const Attribute& attribute, const SampleRecord& sample, S
 }
 
 void Events::add(std::span<const Sample> rows, std::span<const LocationId> stack) {
+  source_.add(rows, stack);
+  if (!wait_event_) return;
   for (const Sample& row : rows) {
-    source_.add(row, stack);
-    if (!wait_event_ || roles_[row.event] == Role::kPlain) continue;
+    if (roles_[row.event] == Role::kPlain) continue;
     Sample wait = row;
     wait.event = *wait_event_;
     if (roles_[row.event] == Role::kOffCpu) {
-      source_.add(wait, stack);
+      source_.add({&wait, 1}, stack);
     } else {
       waits_.sample_on_leaving(source_.profile().thread(row.thread).tid, wait, stack);
     }
@@ -101,7 +102,7 @@ void Events::add_switch(int32_t tid, bool is_out, const Sample& row) {
 void Events::end_wait(int32_t tid, int64_t time) {
   const std::optional<WaitTime::Wait> wait = waits_.switched_in(tid, time);
   // Off-CPU samples tell of the same waits.
-  if (wait && !has_off_cpu_samples_) source_.add(wait->row, wait->stack);
+  if (wait && !has_off_cpu_samples_) source_.add({&wait->row, 1}, wait->stack);
 }
 
 void Events::finish() {

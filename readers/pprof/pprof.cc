@@ -61,7 +61,7 @@ class SampleReader {
     thread_ = {};
     for (Fields<SampleField> fields(message); fields.next();) {
       if (fields.field() == SampleField::kLocation) {
-        fields.for_each_number([&](uint64_t id) { places_.push_back(code_.place(id, message)); });
+        read_places(fields, message);
       } else if (fields.field() == SampleField::kValue) {
         fields.for_each_number([&](uint64_t value) { values_.push_back(static_cast<int64_t>(value)); });
       } else if (fields.field() == SampleField::kLabel) {
@@ -81,6 +81,14 @@ class SampleReader {
   }
 
  private:
+  void read_places(const Fields<SampleField>& field, const ByteReader& message) {
+    const size_t known = places_.size();
+    places_.resize(known + (field.type() == WireType::kBytes ? field.bytes().remaining() : 1));
+    Code::Place* next = places_.data() + known;
+    field.for_each_number([&](uint64_t id) { *next++ = code_.place(id, message); });
+    places_.resize(next - places_.data());
+  }
+
   void read_label(const ByteReader& message) {
     const Numbers<LabelField::kUnit> fields(message);
     const bool is_number =
@@ -131,15 +139,16 @@ class SampleReader {
     if (thread_ != profile_.thread(row_.thread)) row_.thread = profile_.add_thread(thread_);
     row_.labels = labels_.empty() ? LabelSetId::kNone : profile_.add_labels(labels_);
     find_stack();
+    rows_.clear();
     row_.count = count_column_ ? values_[*count_column_] : 1;
     // A sample that is all zeros lives on as one row.
     const bool is_zero = std::ranges::all_of(values_, [](int64_t value) { return value == 0; });
     for (size_t column = 0; column < events_.size(); ++column) {
       row_.event = events_[column];
       row_.value = values_[column];
-      if (row_.value != 0 || (is_zero && row_.event == source_.info().default_event))
-        source_.add(row_, stack_);
+      if (row_.value != 0 || (is_zero && row_.event == source_.info().default_event)) rows_.push_back(row_);
     }
+    source_.add(rows_, stack_);
   }
 
   Source& source_;
@@ -155,6 +164,7 @@ class SampleReader {
   std::vector<Label> labels_;
   Thread thread_;
   Sample row_;
+  std::vector<Sample> rows_;
 };
 
 void read_samples(Source& source, const ByteReader& file, Contents& contents) {

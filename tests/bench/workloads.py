@@ -38,7 +38,8 @@ RECIPES = {
     "go.pcs": (["go.data"], "profconv symbolize -q go.data > $OUT"),
     "cc1plus.callgrind": ([], f"""
         echo '#include <vector>' > small.cc; echo 'int f() {{ return std::vector<int>(9).at(1); }}' >> small.cc
-        valgrind -q --tool=callgrind --dump-instr=yes --collect-jumps=yes --cache-sim=yes --callgrind-out-file=$OUT \\
+        valgrind -q --tool=callgrind --dump-instr=yes --collect-jumps=yes --cache-sim=yes --separate-callers=1 \\
+          --callgrind-out-file=$OUT \\
           $(g++ -print-prog-name=cc1plus) -quiet -O2 -imultiarch $(g++ -print-multiarch) -D_GNU_SOURCE small.cc"""),
     "templates.prof": (["templates"],
                        "LD_PRELOAD=libprofiler.so.0 CPUPROFILE=$OUT CPUPROFILE_FREQUENCY=4000 ./templates 10"),
