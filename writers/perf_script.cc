@@ -134,7 +134,12 @@ class PerfScriptWriter final : public Stage {
   PerfScriptWriter(Output& output, const WeightOptions& weight) : output_(output), weight_(weight) {}
 
   Needs needs() const override {
-    return {.names = Needs::Names::kAtOnce, .addresses = true, .labels = true, .each_sample = true};
+    // Lines are not written, but they decide which rows without times add up.
+    return {.names = Needs::Names::kAtOnce,
+            .lines = true,
+            .addresses = true,
+            .labels = true,
+            .each_sample = true};
   }
 
   void consume(Batch& batch) override {

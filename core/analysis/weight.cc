@@ -115,6 +115,12 @@ WeightOptions::Choice WeightOptions::choose(Profile& profile, std::span<const Sa
   if (event.empty() && diagnostics != nullptr) note_other_events(profile, with_rows, shown, *diagnostics);
 
   const bool counts_samples = show_as == ShowAs::kSamples;
+  const auto has_cost = [&](const Sample& row) { return row.event == *chosen && row.value != 0; };
+  const auto has_count = [&](const Sample& row) { return row.event == *chosen && row.count != 0; };
+  if (counts_samples && std::ranges::none_of(rows, has_count) && std::ranges::any_of(rows, has_cost)) {
+    throw Error::usage(
+        fmt::format("{} was counted, not sampled, so --show-as samples has nothing to show", shown.name));
+  }
   Choice choice{.weight = {*chosen, counts_samples}, .baseline = std::nullopt};
   if (const auto twin = twin_event(profile, *chosen)) choice.baseline = Weight{*twin, counts_samples};
   return choice;

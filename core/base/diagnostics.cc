@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <utility>
 
 #include "core/base/text.h"
 
@@ -74,14 +75,20 @@ void Diagnostics::end_progress() {
   bar_is_drawn_ = false;
 }
 
+std::vector<std::string> Diagnostics::take_lines() {
+  std::vector<std::string> lines;
+  for (const Message& message : std::exchange(messages_, {})) {
+    lines.push_back(fmt::format("{}{}{}", message.prefix, message.text,
+                                message.count > 1 ? fmt::format(" ({} times)", message.count) : ""));
+  }
+  return lines;
+}
+
 void Diagnostics::flush(std::string_view subject) {
   end_progress();
-  for (const Message& message : messages_) {
-    print_message(fmt::format("{}{}{}{}{}", subject, subject.empty() ? "" : ": ", message.prefix,
-                              message.text,
-                              message.count > 1 ? fmt::format(" ({} times)", message.count) : ""));
+  for (const std::string& line : take_lines()) {
+    print_message(fmt::format("{}{}{}", subject, subject.empty() ? "" : ": ", line));
   }
-  messages_.clear();
 }
 
 }  // namespace profconv

@@ -47,6 +47,7 @@ class SampleReader {
                                                  contents.short_text(type[ValueTypeField::kUnit]));
       if (event.name == kSamplesType && event.unit == kSamplesUnit) count_column_ = events_.size();
       events_.push_back(source.add_event(event));
+      types_.push_back(event);
       if (!default_event && !default_name.empty() && event.name == default_name)
         default_event = events_.back();
     }
@@ -59,6 +60,7 @@ class SampleReader {
     values_.clear();
     labels_.clear();
     thread_ = {};
+    is_baseline_ = false;
     for (Fields<SampleField> fields(message); fields.next();) {
       if (fields.field() == SampleField::kLocation) {
         read_places(fields, message);
@@ -98,7 +100,11 @@ class SampleReader {
                       .text = contents_.string(fields[is_number ? LabelField::kUnit : LabelField::kText]),
                       .number = is_number ? static_cast<int64_t>(fields[LabelField::kNumber]) : 0,
                       .is_number = is_number};
-    if (!take_into_thread(label) && source_.needs().labels) labels_.push_back(label);
+    if (!is_number && profile_.text(label.key) == kBaseLabel && profile_.text(label.text) == "true") {
+      is_baseline_ = true;
+    } else if (!take_into_thread(label) && source_.needs().labels) {
+      labels_.push_back(label);
+    }
   }
 
   bool take_into_thread(const Label& label) {
@@ -135,7 +141,17 @@ class SampleReader {
     std::ranges::transform(places, stack_.rbegin(), &Code::Place::location);
   }
 
+  void turn_into_baseline() {
+    while (baseline_events_.size() < types_.size()) {
+      Event event = types_[baseline_events_.size()];
+      event.is_baseline = true;
+      baseline_events_.push_back(source_.add_event(event));
+    }
+    for (int64_t& value : values_) value = static_cast<int64_t>(-static_cast<uint64_t>(value));
+  }
+
   void add_rows() {
+    if (is_baseline_) turn_into_baseline();
     if (thread_ != profile_.thread(row_.thread)) row_.thread = profile_.add_thread(thread_);
     row_.labels = labels_.empty() ? LabelSetId::kNone : profile_.add_labels(labels_);
     find_stack();
@@ -144,9 +160,10 @@ class SampleReader {
     // A sample that is all zeros lives on as one row.
     const bool is_zero = std::ranges::all_of(values_, [](int64_t value) { return value == 0; });
     for (size_t column = 0; column < events_.size(); ++column) {
-      row_.event = events_[column];
+      row_.event = (is_baseline_ ? baseline_events_ : events_)[column];
       row_.value = values_[column];
-      if (row_.value != 0 || (is_zero && row_.event == source_.info().default_event)) rows_.push_back(row_);
+      if (row_.value != 0 || (is_zero && events_[column] == source_.info().default_event))
+        rows_.push_back(row_);
     }
     source_.add(rows_, stack_);
   }
@@ -155,7 +172,9 @@ class SampleReader {
   Profile& profile_;
   Contents& contents_;
   Code code_;
+  std::vector<Event> types_;
   std::vector<EventId> events_;
+  std::vector<EventId> baseline_events_;
   std::optional<size_t> count_column_;
 
   std::vector<Code::Place> places_;  // Innermost first.
@@ -163,6 +182,7 @@ class SampleReader {
   std::vector<int64_t> values_;
   std::vector<Label> labels_;
   Thread thread_;
+  bool is_baseline_ = false;
   Sample row_;
   std::vector<Sample> rows_;
 };

@@ -173,3 +173,8 @@ def test_compressed_text_that_is_cut_can_be_salvaged(size):
     assert "--salvage" in one_line(profconv("to-collapsed", stdin=cut, status=1))
     salvaged = text("to-collapsed", "--salvage", stdin=cut).splitlines()
     assert len(salvaged) > size / 20 and set(salvaged) < set(LARGE.splitlines())
+
+
+def test_counted_events_have_no_samples_to_show():
+    graph = "events: Ir\nfn=main\n1 5\n"
+    assert "not sampled" in one_line(profconv("to-collapsed", "--show-as", "samples", stdin=graph, status=2))

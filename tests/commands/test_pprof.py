@@ -113,6 +113,7 @@ def test_a_comparison_reads_in_go_as_its_own_diff_base(tmp_path):
                   if labels == (("pprof::base", "true", "", 0),)) == [-10, -3]
     expected = {"f": (-6, -6), "g": (-3, -3), "h": (5, 5), "main": (0, -4)}
     assert go_top(tmp_path / "d.pb.gz") == go_top("-diff_base", tmp_path / "old", tmp_path / "new") == expected
+    assert profconv("to-collapsed", tmp_path / "d.pb.gz").stdout == b"main;f 10 4\nmain;g 3 0\nmain;h 0 5\n"
 
 
 def test_a_recording_reads_in_go_with_our_costs(tmp_path):

@@ -142,7 +142,7 @@ class FileWriter {
       label.is_number ? add_number_label(label_key, label.number, text) : add_text_label(label_key, text);
     }
     if (profile_.event(row.event).is_baseline) {
-      add_text_label(key(base_key_, "pprof::base"), key(base_text_, "true"));
+      add_text_label(key(base_key_, kBaseLabel), key(base_text_, "true"));
     }
     tables_.write_field(ProfileField::kSample, sample_.take());
   }
