@@ -44,9 +44,9 @@ enum class LocationField : uint32_t { kId = 1, kMapping, kAddress, kLine };
 enum class LineField : uint32_t { kFunction = 1, kLine, kColumn };
 enum class FunctionField : uint32_t { kId = 1, kName, kSystemName, kFile, kStartLine };
 
-// The labels that stand for a sample's thread.
 // Marks the negated samples of a comparison's baseline.
 constexpr std::string_view kBaseLabel = "pprof::base";
+// The labels that stand for a sample's thread.
 constexpr std::string_view kCommLabel = "comm";
 constexpr std::string_view kPidLabel = "pid";
 constexpr std::string_view kTidLabel = "tid";
