@@ -122,7 +122,13 @@ void Input::spool() {
 
 void Input::release_behind() {
   const uint64_t end = offset_ - kReleaseLag;
-  file_->release(file_->bytes().substr(released_, end - released_));
+  // A reader that sorts its records comes back to pages that were given back already, so now and then this
+  // sweeps much further.
+  constexpr uint64_t kSweepEvery = uint64_t{32} << 20;
+  constexpr uint64_t kSweepReach = uint64_t{2} << 30;
+  const bool sweeps = end / kSweepEvery != released_ / kSweepEvery;
+  const uint64_t start = released_ - (sweeps ? std::min(released_, kSweepReach) : 0);
+  file_->release(file_->bytes().substr(start, end - start));
   released_ = end;
   release_at_ = offset_ + kReleaseStep;
 }

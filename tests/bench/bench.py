@@ -6,11 +6,13 @@ import statistics
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import workloads
+from enlarge import enlarge
 
 FRAME_POINTERS = ["cpp.data", "go.data"]
 DWARF = ["cpp-dwarf.data", "python-dwarf.data"]
@@ -132,15 +134,33 @@ def matrix(pattern):
         for command in MATRIX if re.search(pattern, command)])
 
 
+def scale(pattern):
+    rows = []
+    for name in filter(re.compile(pattern).search, MATRIX_INPUTS[1:]):
+        small = measure(f"to-callgrind {prepare(name)}", 3)
+        # In a process of its own: ours would pass its peak memory on to all that it starts.
+        with ProcessPoolExecutor(1) as helper:
+            path = helper.submit(enlarge, name, 10).result()
+        os.sync()
+        large = measure(f"to-callgrind {path}", 3)
+        rows.append([name, f"{small.seconds:.2f}", f"{large.seconds:.2f}", f"{small.megabytes:.0f}",
+                     f"{large.megabytes:.0f}"])
+        path.unlink()
+    print_table(["To callgrind", "s", "s, ten times the input", "MB", "MB, ten times the input"], rows)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="time only the commands that match")
-    parser.add_argument("--matrix", action="store_true", help="every reader with every writer, report and stage")
+    parser.add_argument("--matrix", dest="table", action="store_const", const=matrix, default=compare,
+                        help="every reader with every writer, report and stage")
+    parser.add_argument("--scale", dest="table", action="store_const", const=scale,
+                        help="every reader on ten times its input")
     parser.add_argument("--folder", type=Path, default=Path("build/bench"), help="where the workloads are kept")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     os.chdir(arguments.folder)
-    (matrix if arguments.matrix else compare)(arguments.pattern)
+    arguments.table(arguments.pattern)
     print_table(["Input", "MB"], [[name, f"{Path(name).stat().st_size / 1e6:.1f}"]
                                   for name in workloads.RECIPES if Path(name).exists()])
 

@@ -36,8 +36,8 @@ RECIPES = {
     "go.folded": (["go.data"], "profconv to-collapsed -q go.data > $OUT"),
     "go.pb.gz": (["go.data"], "profconv fold -q --granularity function go.data then to-pprof > $OUT"),
     "go.pcs": (["go.data"], "profconv symbolize -q go.data > $OUT"),
-    "cc1plus.callgrind": ([], f"""
-        echo '#include <vector>' > small.cc; echo 'int f() {{ return std::vector<int>(9).at(1); }}' >> small.cc
+    "cc1plus.callgrind": ([], """
+        echo '#include <vector>' > small.cc; echo 'int f() { return std::vector<int>(9).at(1); }' >> small.cc
         valgrind -q --tool=callgrind --dump-instr=yes --collect-jumps=yes --cache-sim=yes --separate-callers=1 \\
           --callgrind-out-file=$OUT \\
           $(g++ -print-prog-name=cc1plus) -quiet -O2 -imultiarch $(g++ -print-multiarch) -D_GNU_SOURCE small.cc"""),
