@@ -163,6 +163,8 @@ def test_the_program_package_depends_on_its_libraries(packages, links, tmp_path)
     program = tmp_path / "usr/bin/profconv"
     assert run(tmp_path / "usr/bin/to-collapsed", stdin=SMALL).stdout == b"main;emit 5\nmain;parse 3\n"
     assert (tmp_path / "usr/share/zsh/vendor-completions/_profconv").exists()
+    size = sum(path.lstat().st_size for path in tmp_path.rglob("*") if not path.is_dir())
+    assert int(run("dpkg-deb", "-f", packages["profconv"], "Installed-Size").stdout) == pytest.approx(size / 1024, rel=0.1)
     found = dict(re.findall(r"(\S+) => (\S+)", run("ldd", program).stdout.decode()))
     needed = set(re.findall(r"NEEDED +(\S+)", run("objdump", "-p", program).stdout.decode()))
     assert {owner(found[name]) for name in needed & set(found)} == dependencies(packages["profconv"])
