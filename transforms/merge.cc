@@ -31,9 +31,8 @@ extern const Verb kMerge = {
     .summary = "Join any number of profiles, of any formats.",
     .description =
         "Events join by name and unit, and times are converted to nanoseconds; any other event stays a "
-        "column "
-        "of its own. Every sample is kept: `then fold` adds them up. After `then`, what comes down the chain "
-        "is the first input.",
+        "column of its own. Every sample is kept: `then fold` adds them up. After `then`, what comes down "
+        "the chain is the first input.",
     .examples =
         "profconv merge run1.data run2.data cpu.pb.gz then fold -o all.pcs\n"
         "profconv merge --label-source rank*.data then fold --by source then to-csv",

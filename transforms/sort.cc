@@ -193,9 +193,8 @@ extern const Verb kSort = {
     .summary = "Order samples by columns.",
     .description =
         "A KEY is comm, pid, tid, cpu, time, event, samples, period, symbol, dso, file, line, srcline, "
-        "address, "
-        "stack, a label, or an event's name for its value; :desc after it reverses the order. Samples that "
-        "tie keep their order, and those without a value come last.",
+        "address, stack, a label, or an event's name for its value; :desc after it reverses the order. "
+        "Samples that tie keep their order, and those without a value come last.",
     .examples =
         "profconv sort comm,time perf.data then to-perf-script\n"
         "profconv fold perf.data then sort period:desc then to-csv",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/name_syntax.h"
 #include "core/base/text.h"
 #include "core/model/units.h"
 
@@ -10,8 +11,6 @@ namespace profconv {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
-constexpr std::string_view kOpening = "<([";
-constexpr std::string_view kClosing = ">)]";
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_word(char c) { return is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z'); }
@@ -25,43 +24,6 @@ size_t end_of_characters(std::string_view text, size_t characters) {
 
 bool fits(std::string_view text, size_t characters) {
   return end_of_characters(text, characters) == text.size();
-}
-
-// The length of the word, operator or single byte that `text` starts with. Operators hold no brackets.
-size_t token_size(std::string_view text) {
-  constexpr std::string_view kOperator = "operator";
-  if (text.starts_with("->")) return 2;
-  if (text.starts_with("operator()") || text.starts_with("operator[]")) return kOperator.size() + 2;
-  const size_t word = std::ranges::find_if_not(text, is_word) - text.begin();
-  if (text.substr(0, word) != kOperator) return std::max<size_t>(word, 1);
-  return std::min(text.find_first_not_of("<>=-", word), text.size());
-}
-
-// Empties the brackets that follow a name: template arguments and parameters, but not Go's receivers or
-// Rust's <T as Trait>.
-std::string without_arguments(std::string_view name) {
-  std::string result;
-  size_t depth = 0;
-  for (std::string_view rest = name; !rest.empty();) {
-    const std::string_view token = rest.substr(0, token_size(rest));
-    rest.remove_prefix(token.size());
-    const bool opens = kOpening.find(token[0]) != kNone;
-    if (depth > 0) {
-      depth += opens ? 1 : 0;
-      if (kClosing.find(token[0]) != kNone && --depth == 0) result += token;
-      continue;
-    }
-    const bool follows_name = !result.empty() && (is_word(result.back()) || result.ends_with('>') ||
-                                                  result.ends_with(')') || result.ends_with(']'));
-    result += token;
-    // "_[k]" and its kin are marks from collapsed stacks.
-    if (opens && follows_name && rest.size() > 1 && kClosing.find(rest[0]) == kNone &&
-        kClosing.find(rest[1]) == kNone) {
-      result += "…";
-      depth = 1;
-    }
-  }
-  return depth == 0 ? result : std::string(name);
 }
 
 // Go and Java put a package's whole path before a name.
@@ -95,7 +57,9 @@ std::string_view last_part(std::string_view name) {
 }  // namespace
 
 Caption::Caption(std::string_view name)
-    : full(printable(name)), brief(without_package_path(without_arguments(full))), last(last_part(brief)) {}
+    : full(printable(name)),
+      brief(without_package_path(with_arguments_elided(full, 0, "…"))),
+      last(last_part(brief)) {}
 
 std::string Caption::within(size_t characters) const {
   if (fits(full, characters)) return full;
@@ -107,6 +71,13 @@ std::string ellipsized(std::string_view text, size_t characters) {
   return std::string(text.substr(0, end_of_characters(text, std::max<size_t>(characters, 1) - 1))) + "…";
 }
 
+bool is_comparison(const Profile& profile) {
+  for (uint32_t i = 0; i < profile.event_count(); ++i) {
+    if (profile.event(EventId{i}).is_baseline) return true;
+  }
+  return false;
+}
+
 std::string origin_of(const Profile& profile) {
   constexpr size_t kLongestPart = 100;
   const Info& info = profile.info();
@@ -116,6 +87,7 @@ std::string origin_of(const Profile& profile) {
   };
   // What matters most comes first, since a picture may cut the end off.
   if (info.lost_samples > 0) add(human_value(info.lost_samples, {}) + " samples lost");
+  if (is_comparison(profile)) return origin;
   if (info.duration_ns > 0) add("recorded for " + human_value(info.duration_ns, {.unit = "nanoseconds"}));
   add(info.host);
   add(info.command);

@@ -21,6 +21,9 @@ struct Caption {
 // Valid UTF-8, cut to so many characters, the last of them an ellipsis.
 std::string ellipsized(std::string_view text, size_t characters);
 
+// Its Info is then a blend of both sides, which describes neither.
+bool is_comparison(const Profile& profile);
+
 // The command, host and duration of a profile, as far as it tells them. Printable.
 std::string origin_of(const Profile& profile);
 

@@ -151,7 +151,7 @@ class DotWriter final : public Stage {
 
   void write_node(size_t place, double largest_self) {
     const DotGraph::Node& node = graph_.nodes[place];
-    const Caption caption(profile().name(node.function));
+    const Caption caption(node.name);
     std::string label = name_lines(caption);
     if (const std::string dso = dso_of(node); !dso.empty() && dso != usual_dso_)
       label += "\\nin " + escaped(dso);
@@ -212,8 +212,7 @@ extern const Verb kToDot = {
     .summary = "Write the call graph for Graphviz.",
     .description =
         "A box's size shows its self cost, and its colour the total with what it calls. An edge's width "
-        "shows "
-        "its cost. The legend says what was left out. After diff, all figures are changes.",
+        "shows its cost. The legend says what was left out. After diff, all figures are changes.",
     .examples =
         "to-dot perf.data | dot -Tsvg > calls.svg\n"
         "to-dot --node-count 30 callgrind.out.1234 | dot -Tpdf > calls.pdf",

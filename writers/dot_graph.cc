@@ -128,7 +128,8 @@ std::vector<Sample> shortened_rows(Profile& profile, std::span<const Sample> row
 
 DotGraph DotGraph::build(Profile& profile, std::span<const Sample> rows, bool is_graph,
                          const WeightOptions::Choice& shown, const Limits& limits, bool keeps_addresses) {
-  const TreeKeys keys = table_functions(profile, keeps_addresses);
+  TableFunctions functions(profile, keeps_addresses);
+  const TreeKeys keys = functions.keys();
   std::optional<CallTree> tree;
   if (!is_graph) tree.emplace(profile, rows, keys);
   const auto of_graph_rows = [&](const Weight& w) {
@@ -148,6 +149,7 @@ DotGraph DotGraph::build(Profile& profile, std::span<const Sample> rows, bool is
   IdMap<FunctionId, uint32_t> places(kLeftOut);
   for (uint32_t place = 0; place < graph.nodes.size(); ++place) {
     places[graph.nodes[place].function] = place;
+    graph.nodes[place].name = functions.name(graph.nodes[place].function);
     graph.shown_self.now += graph.nodes[place].self.now;
     graph.shown_self.before += graph.nodes[place].self.before;
   }

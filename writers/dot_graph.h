@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/analysis/weight.h"
@@ -29,6 +30,7 @@ struct DotGraph {
     FunctionId function;
     Cost self;
     Cost total;
+    std::string name = {};
   };
   struct Edge {
     uint32_t caller;  // Places in `nodes`.

@@ -114,7 +114,7 @@ def test_negative_costs_do_not_cancel_out():
 
 @pytest.mark.parametrize("name, brief, last", [
     ("std::map<int, std::vector<int> >::operator[]", "std::map<…>::operator[]", "map<…>::operator[]"),
-    ("ns::operator<< <std::char_traits<char> >", "ns::operator<< <std::char_traits<…> >", None),
+    ("ns::operator<< <std::char_traits<char> >", "ns::operator<< <…>", None),
     ("ns::Widget<a->b>::draw(int, char const*)", "ns::Widget<…>::draw(…)", "draw(…)"),
     ("<alloc::vec::Vec<T, A> as core::ops::Drop>::drop", "<alloc::vec::Vec<…> as core::ops::Drop>::drop", "drop"),
     ("cmd/compile/internal/ssa.(*Func).walk.func1", "ssa.(*Func).walk.func1", "walk.func1"),

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from report_support import MIXED, SMALL, costs, rows, script_sample
-from support import profconv, shell, text
+from support import CORPUS, profconv, shell, text
 
 
 def random_stacks(seed):
@@ -258,3 +258,19 @@ def test_functions_of_one_name_stay_apart():
     assert [row["self"] for row in rows(stdin=graph)] == ["7", "5"]
     assert "init (b.c" in text("report", stdin=graph)
     assert [row["self"] for row in rows("top", stdin=graph)] == ["12"]
+
+
+def test_costs_that_cancel_leave_no_branch():
+    table = rows("-g", stdin="main;a;leaf 5\nmain;b;leaf 3\nmain;b;leaf -3\n")
+    assert [row["symbol"] for row in table[:3]] == ["leaf", "a", "main"] and "b" not in {row["symbol"] for row in table}
+
+
+def test_a_comparison_has_no_duration_of_its_own():
+    data = CORPUS / "demo.perf.data"
+    assert "Duration" in text("report", "summary", data) and "recorded for" in text("to-dot", data)
+    assert "Duration" not in text("report", "summary", "--baseline", data, data)
+    assert "recorded for" not in text("diff", data, data, "then", "to-dot")
+
+
+def test_valgrinds_addresses_do_not_count_as_names():
+    assert "Symbolized  25.00%" in text("report", "summary", stdin="events: Ir\nfn=main\n1 1\nfn=0x0000000000004730\n1 3\n")

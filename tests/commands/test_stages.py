@@ -12,6 +12,7 @@ from known_samples import (APP, LIBC, MPI, Sample, costs, expected_costs, names,
                            write_script)
 from perf_builder import Recording
 from perf_peer import report_costs
+from report_support import script_sample
 from support import CORPUS, PROFCONV, parse_collapsed, profconv, record, require, run, shell, stacks, text
 
 DEMO = ("--binary", CORPUS / "demo", CORPUS / "demo.perf.data")
@@ -284,7 +285,7 @@ def test_a_rebuilt_program_compares(tmp_path):
         (tmp_path / name).mkdir()
         run("gcc", level, "-g", "-fno-omit-frame-pointer", "-nostdlib", "-static", CORPUS / "demo.c", "-o",
             tmp_path / name / "demo")
-        record(tmp_path / f"{name}.data", "-e", "cpu-clock:u", "-g", "sh", "-c", "timeout 0.3 $0; true",
+        record(tmp_path / f"{name}.data", "-e", "cpu-clock:u", "-g", "sh", "-c", "(ulimit -t 1; $0); true",
                tmp_path / name / "demo")
     rows = table("diff", "--no-inline", tmp_path / "old.data", tmp_path / "new.data", "then", "filter",
                  "-S", "hash_words", "then", "fold", "--reverse", "--max-depth", 1, columns="symbol,cpu-clock")
@@ -345,6 +346,7 @@ def test_random_chains_give_the_same_bytes_piped_and_chained(tmp_path, seed):
     chain = rng.sample(STAGES, rng.randint(1, 4))
     if seed % 4 == 0:
         chain.insert(rng.randrange(len(chain)), rng.choice(["diff other", "diff --normalize other"]))
+    chain.sort(key=lambda step: "--time" not in step)  # Before a fold drops the times.
     chain = [f"filter {source}", *chain, rng.choice(WRITERS)]
     piped = " | ".join("profconv " + step.replace("merge ", "merge - ") for step in chain)
     assert shell(piped, cwd=tmp_path).stdout == shell("profconv " + " then ".join(chain), cwd=tmp_path).stdout, chain
@@ -364,3 +366,28 @@ def test_every_stage_takes_a_profile_without_samples(tmp_path):
     for stage in ("fold --by comm --min-percent 1", "sort period", "filter --time 10%/1 --focus a"):
         assert totals(costs("filter", "-S", "none", script, "then", *stage.split())) == {}
     assert compared(script, stdin=profconv("filter", "-S", "none", script).stdout) == {"m;a": (1, 0)}
+
+
+def test_normalized_call_graphs_are_the_same_piped_and_chained(tmp_path):
+    rng = random.Random(5)
+    for name in ("old", "new"):
+        (tmp_path / name).write_text("positions: line\nevents: Ir\n" + "".join(
+            f"fl=a.c\nfn=f{caller}\n" + "".join(f"{line} {rng.randrange(1, 90)}\n" for line in range(1, 5)) + "".join(
+                f"cfn=f{callee}\ncalls=1 1\n{line} {rng.randrange(1, 90)}\n"
+                for line, callee in enumerate(rng.sample(range(caller + 1, 30), min(3, 29 - caller)), 1))
+            for caller in range(30)))
+    chained = text("diff", "--normalize", "old", "new", "then", "to-collapsed", cwd=tmp_path)
+    assert shell("profconv diff --normalize old new | to-collapsed", cwd=tmp_path).stdout.decode() == chained
+
+
+def test_each_side_of_a_comparison_has_its_own_percentages_of_time(tmp_path):
+    old, new = write(tmp_path, **{
+        name: "".join(script_sample("app", 1, "cycles", period, [f"app!f{step}"], start + step) for step in range(4))
+        for name, start, period in (("old", 10, 3), ("new", 500, 5))})
+    assert text("diff", old, new, "then", "filter", "--time", "0%-50%", "then", "to-collapsed") == "app;f0 3 5\napp;f1 3 5\n"
+
+
+def test_diff_names_the_events_that_one_side_lacks(tmp_path):
+    cycles, faults = (script_sample("app", 1, event, 1, ["app!f"]) for event in ("cycles", "faults"))
+    old, new = write(tmp_path, old=cycles + faults, new=cycles)
+    assert b"only the baseline has faults" in profconv("diff", old, new).stderr

@@ -13,7 +13,13 @@ class Diff final : public Stage {
   explicit Diff(bool normalizes) : normalizes_(normalizes) {}
 
   // Rounding goes row by row, so the rows must not depend on what later stages look at.
-  Needs needs() const override { return {.names = Needs::Names::kAtFinish, .each_sample = normalizes_}; }
+  Needs needs() const override {
+    return {.names = Needs::Names::kAtFinish,
+            .lines = normalizes_,
+            .addresses = normalizes_,
+            .labels = normalizes_,
+            .each_sample = normalizes_};
+  }
   // Rounded edges would no longer add up.
   bool accepts_graphs() const override { return !normalizes_; }
 
@@ -29,6 +35,7 @@ class Diff final : public Stage {
   void finish() override {
     if (!keeps_each_row()) all_.rows = sums_.take_rows();
     pair_events(profile(), diagnostics(), normalizes_, all_.rows);
+    note_unpaired_events(profile(), diagnostics(), all_.rows);
     match_commands(profile(), diagnostics(), all_.is_graph, all_.rows);
     match_functions(profile(), all_.rows);
     if (normalizes_) normalize(profile(), diagnostics(), all_.rows);
@@ -72,10 +79,8 @@ extern const Verb kDiff = {
     .summary = "Compare two profiles.",
     .description =
         "Functions match by name, so the program may have been rebuilt, and the formats may differ. The "
-        "result "
-        "holds both sides, with the stacks that only one has. Without NEW, what comes down the pipe or chain "
-        "is "
-        "the new profile.",
+        "result holds both sides, with the stacks that only one has. Without NEW, what comes down the pipe "
+        "or chain is the new profile.",
     .examples =
         "profconv diff before.data after.data | to-collapsed | flamegraph.pl > change.svg\n"
         "profconv diff --normalize before.pb.gz after.data -o change.pb.gz\n"

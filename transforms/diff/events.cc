@@ -80,4 +80,16 @@ void pair_events(Profile& profile, Diagnostics& diagnostics, bool will_normalize
   profile.info().default_event = profile.add_event(shared);
 }
 
+void note_unpaired_events(const Profile& profile, Diagnostics& diagnostics, std::span<const Sample> rows) {
+  for (const bool of_baseline : {true, false}) {
+    std::string names;
+    for (const EventId id : events_with_rows(profile, rows)) {
+      if (profile.event(id).is_baseline != of_baseline || twin_event(profile, id)) continue;
+      names.append(names.empty() ? "" : ", ").append(profile.event(id).name);
+    }
+    if (names.empty()) continue;
+    diagnostics.note(fmt::format("only the {} has {}", of_baseline ? "baseline" : "new profile", names));
+  }
+}
+
 }  // namespace profconv

@@ -26,4 +26,7 @@ void match_functions(Profile& profile, std::vector<Sample>& rows);
 // Scales each event of the baseline to the total of its twin, exactly.
 void normalize(Profile& profile, Diagnostics& diagnostics, std::vector<Sample>& rows);
 
+// An event that one side did not record would pass for a cost that came or went.
+void note_unpaired_events(const Profile& profile, Diagnostics& diagnostics, std::span<const Sample> rows);
+
 }  // namespace profconv

@@ -1,20 +1,16 @@
 // Keeps samples by their time, with the syntax and the bounds of `perf report --time`.
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
-#include <cstring>
-#include <filesystem>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/io/input.h"
-#include "core/io/output.h"
 #include "core/model/units.h"
+#include "transforms/filter/spool.h"
 #include "transforms/filter/stages.h"
 
 namespace profconv {
@@ -77,46 +73,15 @@ ShareRange parse_share_range(std::string_view text) {
   return range;
 }
 
-// Rows on disk, so that waiting for the last one takes no memory.
-class Spool {
- public:
-  Spool() : file_(open_unnamed_file()), output_(file_.get(), std::string(kName)) {}
-
-  void add(const Batch& batch) {
-    const std::string_view bytes(reinterpret_cast<const char*>(batch.rows.data()),
-                                 batch.rows.size() * sizeof(Sample));
-    output_.write(bytes);
-    size_ += bytes.size();
-  }
-
-  template <class Consume>
-  void replay(const Consume& consume) {
-    output_.flush();
-    Input input(std::make_shared<MappedFile>(file_.get(), size_, kName), std::string(kName));
-    for (Batch batch; !input.at_end();) {
-      const std::string_view bytes = input.peek_all().substr(0, Batch::kUsualRows * sizeof(Sample));
-      batch.rows.resize(bytes.size() / sizeof(Sample));
-      std::memcpy(batch.rows.data(), bytes.data(), bytes.size());
-      input.advance(bytes.size());
-      consume(batch);
-    }
-  }
-
- private:
-  static constexpr std::string_view kName = "the temporary file for --time";
-
-  static Descriptor open_unnamed_file() {
-    std::string path = std::filesystem::temp_directory_path() / "profconv-XXXXXX";
-    Descriptor file(mkostemp(path.data(), O_CLOEXEC));
-    if (!file) throw Error::from_errno(kName);
-    unlink(path.c_str());
-    return file;
-  }
-
-  Descriptor file_;
-  Output output_;
-  size_t size_ = 0;
-};
+// A slice ends just before the next one starts, so that no sample is in two.
+TimeRange slice_of(TimeRange whole, ShareRange share) {
+  const long double length = static_cast<long double>(whole.last) - whole.first;
+  const auto at = [&](double part) {
+    return static_cast<int64_t>(whole.first + std::min(std::round(part * length), length));
+  };
+  constexpr double kNearlyAll = 1 - 1e-12;
+  return {at(share.first), share.last > kNearlyAll ? whole.last : at(share.last) - 1};
+}
 
 class TimeFilter final : public Stage {
  public:
@@ -137,9 +102,10 @@ class TimeFilter final : public Stage {
   Needs needs() const override { return {.callers = false, .each_sample = true}; }
 
   void consume(Batch& batch) override {
-    untimed_ += std::erase_if(batch.rows, [](const Sample& row) { return row.time == kNoTime; });
+    has_untimed_ |= std::erase_if(batch.rows, [](const Sample& row) { return row.time == kNoTime; }) > 0;
     for (const Sample& row : batch.rows) {
-      recorded_ = {std::min(recorded_.first, row.time), std::max(recorded_.last, row.time)};
+      TimeRange& recorded = side_of(row).recorded;
+      recorded = {std::min(recorded.first, row.time), std::max(recorded.last, row.time)};
     }
     if (shares_.empty()) return select(batch);
     if (!spool_) spool_.emplace();
@@ -147,41 +113,49 @@ class TimeFilter final : public Stage {
   }
 
   void finish() override {
-    if (untimed_ > 0) diagnostics().warn("--time matches nothing among samples that have no time", untimed_);
-    if (recorded_.first > recorded_.last) return;
-    for (const ShareRange& share : shares_) ranges_.push_back(in_nanoseconds(share));
+    const TimeRange all = {std::min(sides_[0].recorded.first, sides_[1].recorded.first),
+                           std::max(sides_[0].recorded.last, sides_[1].recorded.last)};
+    if (all.first > all.last) {
+      if (has_untimed_) throw Error::usage("--time needs the times of samples, and this profile has none");
+      return;
+    }
+    if (has_untimed_) diagnostics().warn("--time leaves out the samples that have no time");
+    for (Side& side : sides_) {
+      if (side.recorded.first > side.recorded.last) continue;
+      for (const ShareRange& share : shares_) side.slices.push_back(slice_of(side.recorded, share));
+    }
     if (spool_) spool_->replay([&](Batch& batch) { select(batch); });
     if (!has_match_) {
       diagnostics().warn(fmt::format("--time matches nothing; the samples run from {} to {}",
-                                     exact_seconds(recorded_.first), exact_seconds(recorded_.last)));
+                                     exact_seconds(all.first), exact_seconds(all.last)));
     }
   }
 
  private:
+  // The two sides of a comparison were recorded at different times, so each has percentages of its own.
+  struct Side {
+    TimeRange recorded = {INT64_MAX, INT64_MIN};
+    std::vector<TimeRange> slices;
+  };
+
+  Side& side_of(const Sample& row) { return sides_[profile().event(row.event).is_baseline ? 1 : 0]; }
+
   void select(Batch& batch) {
     std::erase_if(batch.rows, [&](const Sample& row) {
-      return std::ranges::none_of(ranges_,
-                                  [&](TimeRange r) { return r.first <= row.time && row.time <= r.last; });
+      const auto holds_it = [&](TimeRange range) {
+        return range.first <= row.time && row.time <= range.last;
+      };
+      return std::ranges::none_of(ranges_, holds_it) && std::ranges::none_of(side_of(row).slices, holds_it);
     });
     has_match_ |= !batch.rows.empty();
     emit(batch);
   }
 
-  // A slice ends just before the next one starts, so that no sample is in two.
-  TimeRange in_nanoseconds(ShareRange share) const {
-    const long double length = static_cast<long double>(recorded_.last) - recorded_.first;
-    const auto at = [&](double part) {
-      return static_cast<int64_t>(recorded_.first + std::min(std::round(part * length), length));
-    };
-    constexpr double kNearlyAll = 1 - 1e-12;
-    return {at(share.first), share.last > kNearlyAll ? recorded_.last : at(share.last) - 1};
-  }
-
   std::vector<TimeRange> ranges_;
   std::vector<ShareRange> shares_;
-  TimeRange recorded_ = {INT64_MAX, INT64_MIN};
+  std::array<Side, 2> sides_;
   std::optional<Spool> spool_;
-  uint64_t untimed_ = 0;
+  bool has_untimed_ = false;
   bool has_match_ = false;
 };
 

@@ -6,9 +6,9 @@
 #include <cctype>
 
 #include "core/base/error.h"
+#include "core/base/name_syntax.h"
 #include "core/base/text.h"
 #include "transforms/list_file.h"
-#include "transforms/name_syntax.h"
 
 namespace profconv {
 namespace {
@@ -21,18 +21,23 @@ std::string_view trimmed(std::string_view text) {
 }
 
 // A comma within brackets belongs to a C++ name, and so does one after a backslash.
-size_t item_size(std::string_view list) {
+std::vector<std::string_view> items_of(std::string_view list) {
+  const std::vector<Brackets> pairs = bracket_pairs(list);
+  std::vector<std::string_view> items;
+  size_t start = 0;
   for (size_t at = 0; at < list.size(); ++at) {
-    if (list[at] == ',') return at;
-    if (list[at] == '\\') {
+    if (list[at] == ',') {
+      items.push_back(trimmed(list.substr(start, at - start)));
+      start = at + 1;
+    } else if (list[at] == '\\') {
       ++at;
-    } else if (const size_t size = operator_size(list, at); size > 0) {
-      at += size - 1;
-    } else {
-      at = closing_bracket(list, at).value_or(at);
+    } else if (const auto pair = std::ranges::lower_bound(pairs, at, {}, &Brackets::open);
+               pair != pairs.end() && pair->open == at) {
+      at = pair->close;
     }
   }
-  return list.size();
+  items.push_back(trimmed(list.substr(start)));
+  return items;
 }
 
 std::string unescaped(std::string_view text) {
@@ -67,10 +72,7 @@ bool holds_only_whole_numbers(Column::Kind kind) {
 
 void ValueList::add(std::string_view list, const Column& column) {
   bool has_item = false;
-  while (!list.empty()) {
-    const size_t size = item_size(list);
-    const std::string_view item = trimmed(list.substr(0, size));
-    list.remove_prefix(std::min(size + 1, list.size()));
+  for (const std::string_view item : items_of(list)) {
     if (item.starts_with(kFilePrefix)) {
       for (const std::string& line : read_list_file(unescaped(item.substr(kFilePrefix.size()))))
         add_item(line, column);

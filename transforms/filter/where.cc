@@ -7,6 +7,7 @@
 
 #include "core/analysis/weight.h"
 #include "core/base/text.h"
+#include "core/binary/signature.h"
 #include "transforms/column_key.h"
 #include "transforms/filter/nearest.h"
 #include "transforms/filter/stages.h"
@@ -39,13 +40,20 @@ class WatchedList {
   std::vector<bool> is_met_;
 };
 
+bool mentions_parameters(const ValueList& list) {
+  return std::ranges::any_of(list.items(),
+                             [](const std::string& item) { return item.find('(') != item.npos; });
+}
+
 class Where final : public Stage {
  public:
   explicit Where(const Condition& condition)
       : condition_(condition),
         column_(condition.column),
         wanted_(condition.wanted),
-        unwanted_(condition.unwanted) {}
+        unwanted_(condition.unwanted),
+        mentions_parameters_(mentions_parameters(condition.wanted) ||
+                             mentions_parameters(condition.unwanted)) {}
 
   Needs needs() const override { return column_.needs(Needs::Names::kAtOnce); }
   // These take or leave a whole graph.
@@ -120,7 +128,9 @@ class Where final : public Stage {
       case Kind::kSymbol:
         for (const Frame& frame : condition_.includes_inlined_code ? leaf.frames : leaf.frames.last(1)) {
           add(profile().name(frame.function));
-          add(profile().text(profile().function(frame.function).system_name));
+          const std::string_view symbol = profile().text(profile().function(frame.function).system_name);
+          add(symbol);
+          if (mentions_parameters_) add(signature_of(symbol));
         }
         break;
       case Kind::kEvent:
@@ -149,6 +159,7 @@ class Where final : public Stage {
   const Column& column_;
   WatchedList wanted_;
   WatchedList unwanted_;
+  bool mentions_parameters_;
   IdMap<Key, std::optional<bool>> by_key_;
   std::unordered_map<int32_t, std::optional<bool>> by_cpu_;
   std::unordered_set<std::string> seen_;

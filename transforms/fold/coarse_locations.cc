@@ -1,6 +1,6 @@
 #include "transforms/fold/coarse_locations.h"
 
-#include "transforms/name_syntax.h"
+#include "core/base/name_syntax.h"
 
 namespace profconv {
 

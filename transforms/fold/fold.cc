@@ -157,8 +157,7 @@ extern const Verb kFold = {
     .summary = "Add up equal stacks.",
     .description =
         "Times, and whatever --by does not name, are dropped; no cost is. Events always stay apart. The "
-        "result "
-        "is ordered by stack.",
+        "result is ordered by stack.",
     .examples =
         "profconv fold --by comm --recursion --templates perf.data -o app.svg\n"
         "profconv fold --granularity dso --recursion perf.data | to-collapsed\n"

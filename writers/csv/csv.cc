@@ -2,6 +2,8 @@
 
 #include "core/io/csv.h"
 
+#include <absl/strings/str_split.h>
+
 #include <algorithm>
 
 #include "core/analysis/columns.h"
@@ -233,10 +235,8 @@ class CsvCommand final : public Command {
   void build(Chain& chain) override { chain.add<CsvTable>(chain.output, options_); }
 
   void add_columns(std::string_view list) {
-    for (size_t start = 0, end = 0; start <= list.size(); start = end + 1) {
-      end = std::min(list.find(',', start), list.size());
-      options_.columns.push_back(Column::parse(list.substr(start, end - start)));
-    }
+    const std::vector<std::string> names = absl::StrSplit(std::string(list), ',');
+    for (const std::string& name : names) options_.columns.push_back(Column::parse(name));
   }
 
   CsvOptions options_;
@@ -251,8 +251,7 @@ extern const Verb kToCsv = {
     .description =
         "The columns are the fields that the profile has, the innermost frame, the stack, each label and "
         "each event. After fold, a row is a stack; after diff too, with a baseline column for each event. "
-        "With "
-        "event or period among --columns, each event of a sample has a row of its own.",
+        "With event or period among --columns, each event of a sample has a row of its own.",
     .examples =
         "to-csv perf.data -o samples.csv\n"
         "profconv fold perf.data then to-csv --columns symbol,dso,samples --csv-delimiter semicolon",

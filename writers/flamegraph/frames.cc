@@ -1,7 +1,6 @@
 #include "writers/flamegraph/frames.h"
 
 #include "core/model/order.h"
-#include "writers/table_functions.h"
 
 namespace profconv::flamegraph {
 namespace {
@@ -26,15 +25,18 @@ FrameKind kind_of(const Profile& profile, FunctionId id) {
 }  // namespace
 
 Frames::Frames(Profile& profile, bool keeps_addresses, bool marks_inlines)
-    : profile_(profile),
-      functions_(table_functions(profile, keeps_addresses)),
-      marks_inlines_(marks_inlines) {}
+    : profile_(profile), functions_(profile, keeps_addresses), marks_inlines_(marks_inlines) {}
 
 TreeKeys Frames::keys() {
   return {[this](LocationId location, size_t depth) {
-            return of_function(FunctionId{functions_.frame(location, depth)}, marks_inlines_ && depth > 0);
+            return of_function(functions_.of_frame(location, depth), marks_inlines_ && depth > 0);
           },
           [this](const Sample& row) { return of_thread(row.thread); }};
+}
+
+std::string_view Frames::name(uint32_t key) const {
+  const Entry& entry = frames_[key];
+  return entry.function ? functions_.name(*entry.function) : profile_.text(entry.name);
 }
 
 std::string_view Frames::dso(uint32_t key) const {
@@ -50,7 +52,7 @@ bool Frames::is_same_function(uint32_t a, uint32_t b) const {
 bool Frames::precedes(uint32_t a, uint32_t b) const {
   const Entry& left = frames_[a];
   const Entry& right = frames_[b];
-  if (left.name != right.name) return name(a) < name(b);
+  if (left.name != right.name) return profile_.text(left.name) < profile_.text(right.name);
   if (!left.function || !right.function || left.function == right.function) return left.kind < right.kind;
   return std::is_lt(compare(profile_, *left.function, *right.function));
 }

@@ -7,6 +7,7 @@
 
 #include "core/analysis/call_tree.h"
 #include "writers/flamegraph/palette.h"
+#include "writers/table_functions.h"
 
 namespace profconv::flamegraph {
 
@@ -21,7 +22,8 @@ class Frames {
 
   uint32_t count() const { return frames_.size(); }
   FrameKind kind(uint32_t key) const { return frames_[key].kind; }
-  std::string_view name(uint32_t key) const { return profile_.text(frames_[key].name); }
+  // Tells namesakes apart.
+  std::string_view name(uint32_t key) const;
   // Empty where the profile knows no module.
   std::string_view dso(uint32_t key) const;
   bool is_same_function(uint32_t a, uint32_t b) const;
@@ -41,7 +43,7 @@ class Frames {
   uint32_t add(const Entry& entry);
 
   Profile& profile_;
-  TreeKeys functions_;
+  TableFunctions functions_;
   bool marks_inlines_;
   std::vector<Entry> frames_;
   IdMap<FunctionId, Key> called_;

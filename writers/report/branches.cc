@@ -23,11 +23,7 @@ void add_place(Branch& branch, uint32_t node, const Cost& cost) {
 }  // namespace
 
 Branches::Branches(const Costs& costs, const Scale& scale)
-    : rows_(costs.rows()),
-      scale_(scale),
-      groups_(costs.groups()),
-      shape_(*costs.shape()),
-      slots_(groups_.size(), kNoSlot) {
+    : groups_(costs.groups()), shape_(*costs.shape()), slots_(groups_.size(), kNoSlot) {
   now_ = shape_.tree.total_costs(costs.self_by_node(scale, scale.weight));
   if (scale.baseline) base_ = shape_.tree.total_costs(costs.self_by_node(scale, *scale.baseline));
 }
@@ -54,18 +50,10 @@ std::vector<Branch> Branches::start(std::span<const uint32_t> groups, Start star
     branches.push_back({group});
   }
   const auto is_wanted = [&](uint32_t node) { return !is_root(node) && slots[shape_.key(node)] != kNoSlot; };
-  const auto add = [&](uint32_t node, const Cost& cost) {
+  for (uint32_t node = 1; node < shape_.tree.size(); ++node) {
+    if (!is_wanted(node) || (start == Start::kChildren && !shape_.is_outermost[node])) continue;
+    const Cost cost = start == Start::kSelf ? self(node) : total(node);
     if (!cost.is_zero()) add_place(branches[slots[shape_.key(node)]], node, cost);
-  };
-  if (start == Start::kSelf) {
-    for (size_t row = 0; row < rows_.size(); ++row) {
-      if (const uint32_t node = shape_.tree.node_of_row(row); is_wanted(node))
-        add(node, scale_.of(rows_[row]));
-    }
-  } else {
-    for (uint32_t node = 1; node < shape_.tree.size(); ++node) {
-      if (is_wanted(node) && shape_.is_outermost[node]) add(node, total(node));
-    }
   }
   return branches;
 }

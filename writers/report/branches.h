@@ -46,8 +46,6 @@ class Branches {
   Cost self(uint32_t node) const;
   bool is_root(uint32_t node) const { return node == 0 || shape_.key(node) == CallGraph::Shape::kSkipped; }
 
-  std::span<const Sample> rows_;
-  const Scale& scale_;
   const Groups& groups_;
   const CallGraph::Shape& shape_;
   std::vector<int64_t> now_;  // Totals by node.

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/base/error.h"
 #include "core/io/csv.h"
@@ -20,23 +21,35 @@ std::vector<std::string> split_list(const std::string& list) { return absl::StrS
 
 bool is_file(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
-// What perf's -g takes, such as "graph,0.5,caller". Returns false, and changes nothing, for anything else.
-bool apply_chain_style(const std::string& style, Settings& settings) {
-  Settings changed = settings;
+bool has_csv_name(std::string_view path) {
+  return path.ends_with(".csv") || path.ends_with(".csv.gz") || path.ends_with(".csv.zst");
+}
+
+// What perf's -g takes, such as "graph,0.5,caller".
+void apply_chain_style(const std::string& style, Settings& settings) {
+  settings.shows_chains = true;
   for (const std::string& word : split_list(style)) {
     if (word == "none") {
-      changed.shows_chains = false;
+      settings.shows_chains = false;
     } else if (word == "caller" || word == "callee") {
       // perf names the end that comes first.
-      changed.chain_direction = word == "caller" ? Direction::kCallees : Direction::kCallers;
+      settings.chain_direction = word == "caller" ? Direction::kCallees : Direction::kCallers;
     } else if (double limit = 0; absl::SimpleAtod(word, &limit) && limit >= 0) {
-      changed.chain_limit = limit;
+      settings.chain_limit = limit;
     } else if (word != "graph" && word != "function" && word != "percent") {
-      return false;
+      throw Error::usage(fmt::format(
+          "-g takes none, graph, caller, callee and a threshold, not '{}'; to-collapsed lists whole stacks",
+          word));
     }
   }
-  settings = std::move(changed);
-  return true;
+}
+
+// The style after -g is optional, so it comes as an operand.
+bool is_chain_style(const std::string& operand) {
+  constexpr std::array kWords = {"none", "graph", "flat", "fractal", "folded", "caller", "callee"};
+  const std::string word = split_list(operand).front();
+  double limit = 0;
+  return !is_file(operand) && (std::ranges::count(kWords, word) > 0 || absl::SimpleAtod(word, &limit));
 }
 
 class ReportCommand final : public Command {
@@ -46,10 +59,16 @@ class ReportCommand final : public Command {
     declare_columns(options);
     declare_rows(options);
     declare_output(options);
-    options.text("--baseline", "PATH", baseline_, "Compare with this profile, largest change first.");
+    options.text("--baseline,--diff_base", "PATH", baseline_,
+                 "Compare with this profile, largest change first.");
     options.text("--compare", "PATH", compared_, "The profile to compare with the baseline.");
     options.choice("--inline-mode", hides_inlines_, {{"on", false}, {"off", true}},
                    "off is the same as --no-inline.");
+    options.add(
+        {"--inline", "", "Show inlined functions, which is the default.", {}, [this](const std::string&) {
+           hides_inlines_ = false;
+         }});
+    options.text("--sample_index", "NAME", settings_.weight.event, "The same as --event.");
   }
 
   void prepare(Request& request) override {
@@ -69,7 +88,7 @@ class ReportCommand final : public Command {
       throw Error::usage("--compare needs a --baseline");
     }
     if (format_ == Format::kCsv ||
-        (format_ == Format::kUnset && (!delimiter_.empty() || request.output.ends_with(".csv")))) {
+        (format_ == Format::kUnset && (!delimiter_.empty() || has_csv_name(request.output)))) {
       settings_.csv_delimiter = parse_csv_delimiter(delimiter_.empty() ? "," : delimiter_);
       request.suffix = ".csv";
     }
@@ -93,8 +112,13 @@ class ReportCommand final : public Command {
     children("--children,--cum", true, "Sort by Children, the cost with all that a function calls.");
     children("--no-children", false, "Leave Children out.");
     options.flag("-n,--show-nr-samples", settings_.shows_samples, "Add a column with the number of samples.");
-    options.flag("-g,--call-graph", settings_.shows_chains,
+    options.flag("-g", settings_.shows_chains,
                  "Show the callers under each row; with --children, the callees.");
+    options.add({"--call-graph",
+                 "STYLE",
+                 "Like -g, in perf's words, such as graph,0.5,caller or none.",
+                 {},
+                 [this](const std::string& style) { apply_chain_style(style, settings_); }});
     options.add({"--function,--source-object",
                  "NAME",
                  "The functions that source lists; may be a glob.",
@@ -114,7 +138,7 @@ class ReportCommand final : public Command {
     };
     order("--sort-asc", false, "Sort by these columns, named as in CSV, smallest first.");
     order("--sort-desc", true, "Sort by these columns, largest first.");
-    options.integer("--limit", "N", settings_.row_limit,
+    options.integer("--limit,--nodecount", "N", settings_.row_limit,
                     "Show N rows; 0 shows all. A terminal gets a screenful.");
     options.number("--percent-limit", "PERCENT", settings_.percent_limit,
                    "Leave out rows and branches below this share.");
@@ -136,9 +160,10 @@ class ReportCommand final : public Command {
 
   void take_operands(std::vector<std::string>& operands) {
     if (settings_.shows_chains) {
-      std::erase_if(operands, [&](const std::string& word) {
-        return !is_file(word) && apply_chain_style(word, settings_);
-      });
+      if (const auto style = std::ranges::find_if(operands, is_chain_style); style != operands.end()) {
+        apply_chain_style(*style, settings_);
+        operands.erase(style);
+      }
     }
     // -i may have put an input before the name.
     const auto name = std::ranges::find_if(operands, [&](const std::string& word) {
@@ -166,6 +191,8 @@ class ReportCommand final : public Command {
     refuse_if(!settings_.function.empty() && !report_->needs_lines,
               "--function; --symbols and --focus filter any report");
     refuse_if(settings_.shows_chains && report_->basis != Report::Basis::kFunctions, "-g");
+    refuse_if(settings_.shows_samples && report_->basis != Report::Basis::kFunctions,
+              "-n; --show-as samples counts them");
     refuse_if(settings_.chain_direction == Direction::kCallees && !settings_.shows_children,
               "-g caller with --no-children");
     if (!report_->grouping.empty())
@@ -194,17 +221,17 @@ extern const Verb kReport = {
     .summary = "Print where the cost is, as text or CSV.",
     .description =
         "NAME is hotspots (the default: Self and Children per function), top (pprof's columns), top-down "
-        "(the "
-        "call tree), callstacks (the stacks under each hot function), gprof-cc (callers and callees), source "
-        "(cost per line), summary, hw-events (a column per event), sfdump (samples beside counts), perf (per "
-        "module), perf-detail (per function within its module), wait-time (time off the CPU), sleep-analysis "
-        "(idle states) or frequency-analysis.",
+        "(the call tree), callstacks (the stacks under each hot function), gprof-cc (callers and callees), "
+        "source (cost per line), summary, hw-events (a column per event), sfdump (samples beside counts), "
+        "perf (per module), perf-detail (per function within its module), wait-time (time off the CPU), "
+        "sleep-analysis (idle states) or frequency-analysis.",
     .examples =
         "profconv report perf.data\n"
         "profconv report top-down --percent-limit 2 cpu.pb.gz\n"
         "profconv report --sort comm,dso --format csv perf.data\n"
         "profconv report --baseline old.data --compare new.data",
     .operands = "[NAME] [INPUT...]",
+    .output_names = "*.txt",
     .suffix = ".txt",
     .takes_filter_options = true,
     .make = make_command<report::ReportCommand>,

@@ -4,7 +4,8 @@
 #include <uniwidth.h>
 
 #include <algorithm>
-#include <vector>
+
+#include "core/base/name_syntax.h"
 
 namespace profconv::report {
 namespace {
@@ -30,40 +31,6 @@ Prefix prefix_within(std::string_view text, size_t width) {
   return prefix;
 }
 
-// For each byte, how many pairs of angle brackets lie around it. Those of operators have no partner.
-std::vector<uint32_t> bracket_depths(std::string_view name) {
-  std::vector<uint32_t> depths(name.size() + 1);
-  std::vector<size_t> open;
-  for (size_t i = 0; i < name.size(); ++i) {
-    const std::string_view before = name.substr(0, i);
-    if (before.ends_with("operator") || before.ends_with("operator<") || before.ends_with('-')) continue;
-    if (name[i] == '<') {
-      open.push_back(i);
-    } else if (name[i] == '>' && !open.empty()) {
-      // A name that starts with a bracket is Rust's <Type as Trait>::method, and the type matters.
-      if (open.back() != 0) {
-        ++depths[open.back() + 1];
-        --depths[i];
-      }
-      open.pop_back();
-    }
-  }
-  for (size_t i = 1; i < depths.size(); ++i) depths[i] += depths[i - 1];
-  return depths;
-}
-
-std::string without_depths_from(std::string_view name, const std::vector<uint32_t>& depths, uint32_t depth) {
-  std::string text;
-  for (size_t i = 0; i < name.size(); ++i) {
-    if (depths[i] < depth) {
-      text += name[i];
-    } else if (depths[i - 1] < depth) {
-      text += kGap;
-    }
-  }
-  return text;
-}
-
 }  // namespace
 
 size_t text_width(std::string_view text) {
@@ -79,11 +46,10 @@ std::string fit_text(std::string_view text, size_t width) {
 
 std::string fit_name(std::string_view name, size_t width) {
   if (text_width(name) <= width || width <= 2 * kGap.size()) return fit_text(name, width);
-  const std::vector<uint32_t> depths = bracket_depths(name);
-  std::string text = without_depths_from(name, depths, 1);
+  std::string text = with_arguments_elided(name, 0, kGap);
   // Each further level is wider, so this ends within `width` rounds.
-  for (uint32_t depth = 2; text_width(text) <= width; ++depth) {
-    std::string longer = without_depths_from(name, depths, depth);
+  for (size_t levels = 1; text_width(text) <= width; ++levels) {
+    std::string longer = with_arguments_elided(name, levels, kGap);
     if (text_width(longer) > width) return text;
     text = std::move(longer);
   }

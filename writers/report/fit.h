@@ -11,7 +11,7 @@ size_t text_width(std::string_view text);
 // Cuts the end off.
 std::string fit_text(std::string_view text, size_t width);
 
-// Empties template arguments, from the innermost out, and then cuts the middle out.
+// Empties template arguments and parameters, from the innermost out, and then cuts the middle out.
 std::string fit_name(std::string_view name, size_t width);
 
 }  // namespace profconv::report

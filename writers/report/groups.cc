@@ -9,7 +9,7 @@
 
 #include "core/analysis/shown_functions.h"
 #include "core/base/error.h"
-#include "core/base/text.h"
+#include "writers/report/namesakes.h"
 
 namespace profconv::report {
 namespace {
@@ -23,20 +23,6 @@ std::string joined_texts(const std::vector<Cell>& cells) {
   return joined;
 }
 
-// What tells a function from others of its name in its module.
-auto identity(const Profile& profile, FunctionId id) {
-  const Function function = profile.function(id);
-  return std::tuple(profile.text(function.file), function.start_line, profile.text(function.system_name),
-                    function.ordinal);
-}
-
-bool is_comparison(const Profile& profile) {
-  for (uint32_t i = 0; i < profile.event_count(); ++i) {
-    if (profile.event(EventId{i}).is_baseline) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 void declare_grouping(Options& options, std::string& names) {
@@ -48,6 +34,8 @@ void declare_grouping(Options& options, std::string& names) {
 std::vector<Column> parse_grouping(std::string_view names) {
   std::vector<Column> columns;
   for (const std::string& name : std::vector<std::string>(absl::StrSplit(std::string(names), ','))) {
+    // perf's word for the order that rows have anyway.
+    if (name == "overhead") continue;
     const Column column = Column::parse(name);
     if ((column.kind >= Kind::kTime && column.kind <= Kind::kPeriod) || column.kind == Kind::kStack) {
       throw Error::usage(
@@ -57,6 +45,7 @@ std::vector<Column> parse_grouping(std::string_view names) {
     }
     if (std::ranges::find(columns, column.name, &Column::name) == columns.end()) columns.push_back(column);
   }
+  if (columns.empty()) return parse_grouping("dso,symbol");
   std::ranges::stable_partition(columns, [](const Column& column) { return column.kind != Kind::kSymbol; });
   return columns;
 }
@@ -66,14 +55,19 @@ std::weak_ordering compare_cells(const Cell& a, const Cell& b) {
 }
 
 struct Groups::Indexes {
+  // Functions of one name. Their names are made when they are asked for.
+  struct Family {
+    std::vector<FunctionId> functions;
+    std::vector<std::string> names;
+  };
+
   explicit Indexes(Profile& profile) : shown(profile, false) {}
 
   ShownFunctions shown;
   IdMap<FunctionId, uint32_t> part_by_function;
   absl::flat_hash_map<std::string, uint32_t> part_by_text;
-  absl::flat_hash_map<std::pair<uint32_t, std::tuple<std::string_view, uint32_t, std::string_view, uint32_t>>,
-                      uint32_t>
-      namesakes;
+  absl::flat_hash_map<std::pair<uint32_t, FunctionIdentity>, uint32_t> namesakes;
+  absl::flat_hash_map<uint32_t, Family> families;  // By their first part.
   absl::flat_hash_map<std::tuple<ThreadId, LabelSetId, int32_t>, uint32_t> part_by_sample;
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint32_t> joined;
 };
@@ -92,8 +86,7 @@ Groups::Groups(Profile& profile, std::vector<Column> columns)
     has_sample_part_ |= !column.is_of_frame();
     follows_function_ &= names_function || !column.is_of_frame();
   }
-  // A rebuilt program compares by names alone.
-  keeps_namesakes_apart_ = naming_columns == 2 && !is_comparison(profile);
+  keeps_namesakes_apart_ = naming_columns == 2;
   nothing.cells.back().text = "[all]";
   nothing.is_ever_called = true;
   add_part(std::move(nothing), true);
@@ -129,10 +122,14 @@ uint32_t Groups::add_frame_part(LocationId location, size_t depth) {
   if (first.dso != part.dso) first.dso = {};
   const auto own_identity = identity(profile_, part.function);
   if (!keeps_namesakes_apart_ || own_identity == identity(profile_, first.function)) return place->second;
-  first.has_namesake = part.has_namesake = true;
   uint32_t& namesake = indexes_->namesakes[{place->second, own_identity}];
-  if (namesake == 0) namesake = add_part(std::move(part), true);
-  return namesake;
+  if (namesake != 0) return namesake;
+  std::vector<FunctionId>& family = indexes_->families[place->second].functions;
+  if (family.empty()) family.push_back(first.function);
+  first.family = part.family = place->second;
+  part.place_in_family = family.size();
+  family.push_back(part.function);
+  return namesake = add_part(std::move(part), true);
 }
 
 uint32_t Groups::of_frame(LocationId location, size_t depth) {
@@ -179,16 +176,15 @@ std::string Groups::label(uint32_t group, size_t column) const {
   std::string text = cell(group, column).text;
   if (text.empty()) return "?";
   if (columns_[column].kind != Kind::kSymbol) return text;
+  return std::string(distinct_symbol(group)) + (frame_part(group).is_ever_called ? "" : " (inline)");
+}
+
+std::string_view Groups::distinct_symbol(uint32_t group) const {
   const Part& part = frame_part(group);
-  if (part.has_namesake) {
-    const auto [file, line, system_name, ordinal] = identity(profile_, part.function);
-    if (line != 0) {
-      text += fmt::format(" ({}:{})", base_name(file), line);
-    } else if (!file.empty()) {
-      text += fmt::format(" ({})", base_name(file));
-    }
-  }
-  return part.is_ever_called ? text : text + " (inline)";
+  if (part.family == 0) return symbol(group);
+  auto& [functions, names] = indexes_->families.at(part.family);
+  if (names.size() != functions.size()) names = distinct_names(profile_, functions);
+  return names[part.place_in_family];
 }
 
 std::string_view Groups::symbol(uint32_t group) const {

@@ -42,6 +42,8 @@ class Groups {
   std::string_view dso(uint32_t group) const { return frame_part(group).dso; }
   // Empty unless the symbol is a column.
   std::string_view symbol(uint32_t group) const;
+  // The same, but unlike that of any namesake.
+  std::string_view distinct_symbol(uint32_t group) const;
   // By content, the symbol first.
   std::weak_ordering compare(uint32_t a, uint32_t b) const;
 
@@ -52,7 +54,8 @@ class Groups {
     FunctionId function{};
     std::string_view dso = {};
     bool is_ever_called = false;
-    bool has_namesake = false;
+    uint32_t family = 0;  // With namesakes, the part of the first of them.
+    uint32_t place_in_family = 0;
   };
   struct Group {
     uint32_t sample_part;

@@ -11,6 +11,7 @@
 #include "core/base/error.h"
 #include "core/io/file.h"
 #include "core/model/units.h"
+#include "writers/report/namesakes.h"
 #include "writers/report/reports.h"
 
 namespace profconv::report {
@@ -151,13 +152,12 @@ class Listing {
     std::string text;
     std::optional<std::string> heading = {};
   };
-  using Identity = std::tuple<std::string_view, StringId, StringId, StringId, uint32_t, uint32_t>;
+  using Identity = std::tuple<std::string_view, StringId, FunctionIdentity>;
 
   Identity identity(const Groups& groups, uint32_t group) const {
-    const Function function = context_.profile.function(groups.function(group));
-    if (table_.scale().compares()) return {groups.dso(group), function.name, {}, {}, 0, 0};
-    return {groups.dso(group), function.name,       function.system_name,
-            function.file,     function.start_line, function.ordinal};
+    const FunctionId function = groups.function(group);
+    return {groups.dso(group), context_.profile.function(function).name,
+            report::identity(context_.profile, function)};
   }
   const std::string& file(uint32_t group) const { return costs_.groups().cell(group, kFile).text; }
   int64_t number(uint32_t group) const { return costs_.groups().cell(group, kLine).number.value_or(0); }
@@ -206,7 +206,9 @@ void write_source(Context& context) {
   if (!settings.function.empty()) {
     std::erase_if(functions.rows, [&](uint32_t row) {
       const std::string name = functions.fields.back().exact(row);
-      return name != settings.function && fnmatch(settings.function.c_str(), name.c_str(), 0) != 0;
+      const std::string_view distinct = costs.groups().distinct_symbol(functions.lines[row].group);
+      return name != settings.function && distinct != settings.function &&
+             fnmatch(settings.function.c_str(), name.c_str(), 0) != 0;
     });
     if (functions.rows.empty())
       throw Error::usage(fmt::format("no function with a cost matches '{}'", settings.function));
@@ -215,8 +217,10 @@ void write_source(Context& context) {
   const size_t without_lines =
       std::erase_if(functions.rows, [&](uint32_t row) { return !listing.has_lines(functions, row); });
   if (without_lines != 0 && functions.rows.empty()) {
-    throw Error(fmt::format("{} no source lines; compile with -g, then record with: perf record -g COMMAND",
-                            settings.function.empty() ? "the profile has" : settings.function + " has"));
+    throw Error(
+        fmt::format("{} no source lines (a plain fold drops them); compile with -g, then record with: perf "
+                    "record -g COMMAND",
+                    settings.function.empty() ? "the profile has" : settings.function + " has"));
   }
   if (without_lines != 0) {
     functions.footer.push_back(

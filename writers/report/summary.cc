@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/model/units.h"
+#include "writers/captions.h"
 #include "writers/report/reports.h"
 
 namespace profconv::report {
@@ -16,7 +17,7 @@ class Summary {
  public:
   explicit Summary(Context& context) : context_(context), scale_(context.choose_scale(true)) {}
 
-  void add_facts() {
+  void add_origin() {
     const Info& info = context_.profile.info();
     add_fact("Command", info.command, {"command", info.command});
     std::string system = info.os_release;
@@ -28,6 +29,9 @@ class Summary {
       add_fact("Duration", human_value(info.duration_ns, time),
                {"duration", time.unit, info.duration_ns, time});
     }
+  }
+
+  void add_totals() {
     for (const EventId id : events_with_rows(context_.profile, context_.rows)) {
       const Event& event = context_.profile.event(id);
       const Scale scale(context_.profile, {{id}, std::nullopt}, context_.rows, std::nullopt,
@@ -35,8 +39,8 @@ class Summary {
       add_fact(event.is_baseline ? "Baseline" : "Event", scale.describe(),
                {event.is_baseline ? "baseline_event" : "event", event.name, scale.total.now, event});
     }
-    add_fact("Lost", human_value(info.lost_samples, {}) + " samples",
-             {"lost_samples", "", info.lost_samples});
+    const int64_t lost = context_.profile.info().lost_samples;
+    add_fact("Lost", human_value(lost, {}) + " samples", {"lost_samples", "", lost});
     const int64_t named = named_cost();
     add_fact("Symbolized", fmt::format("{:.2f}% of {}", percent(named, scale_.total.now), scale_.event_name),
              {"symbolized", scale_.event_name, named, scale_.unit, true});
@@ -117,7 +121,10 @@ class Summary {
     std::vector<Sample> named;
     std::ranges::copy_if(context_.rows, std::back_inserter(named), [&](const Sample& row) {
       const FunctionId function = profile.frames(profile.leaf(row.stack)).back().function;
-      return profile.function(function).kind == FunctionKind::kNamed && profile.name(function) != "[unknown]";
+      const std::string_view name = profile.name(function);
+      // Text formats spell nameless code in these ways.
+      return profile.function(function).kind == FunctionKind::kNamed && name != "[unknown]" &&
+             name != "???" && !name.starts_with("0x");
     });
     return Scale(profile, {scale_.weight, std::nullopt}, named, std::nullopt, context_.is_graph).total.now;
   }
@@ -132,7 +139,8 @@ class Summary {
 
 void write_summary(Context& context) {
   Summary summary(context);
-  summary.add_facts();
+  if (!is_comparison(context.profile)) summary.add_origin();
+  summary.add_totals();
   summary.add_leaders("comm", "Top processes");
   summary.add_leaders("dso", "Top modules");
   summary.add_leaders("dso,symbol", "Top functions");

@@ -1,0 +1,48 @@
+#include "transforms/filter/spool.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <filesystem>
+
+#include "core/base/error.h"
+#include "core/io/input.h"
+
+namespace profconv {
+namespace {
+
+constexpr std::string_view kName = "the temporary file for --time";
+
+Descriptor open_unnamed_file() {
+  std::string path = std::filesystem::temp_directory_path() / "profconv-XXXXXX";
+  Descriptor file(mkostemp(path.data(), O_CLOEXEC));
+  if (!file) throw Error::from_errno(kName);
+  unlink(path.c_str());
+  return file;
+}
+
+}  // namespace
+
+Spool::Spool() : file_(open_unnamed_file()), output_(file_.get(), std::string(kName)) {}
+
+void Spool::add(const Batch& batch) {
+  const std::string_view bytes(reinterpret_cast<const char*>(batch.rows.data()),
+                               batch.rows.size() * sizeof(Sample));
+  output_.write(bytes);
+  size_ += bytes.size();
+}
+
+void Spool::replay(const std::function<void(Batch&)>& consume) {
+  output_.flush();
+  Input input(std::make_shared<MappedFile>(file_.get(), size_, kName), std::string(kName));
+  for (Batch batch; !input.at_end();) {
+    const std::string_view bytes = input.peek_all().substr(0, Batch::kUsualRows * sizeof(Sample));
+    batch.rows.resize(bytes.size() / sizeof(Sample));
+    std::memcpy(batch.rows.data(), bytes.data(), bytes.size());
+    input.advance(bytes.size());
+    consume(batch);
+  }
+}
+
+}  // namespace profconv
