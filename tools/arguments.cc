@@ -43,7 +43,10 @@ class GetoptTables {
     const auto found = by_code_.find(code);
     if (found == by_code_.end()) return nullptr;
     const auto [entry, name] = found->second;
-    return !name->starts_with("--") || word.substr(0, word.find('=')) == *name ? entry : nullptr;
+    if (name->starts_with("--")) return long_name_in(word) == *name ? entry : nullptr;
+    // Or perf's -gnone would mean -g -n -o ne.
+    const size_t place = word.find(name->back());
+    return entry->value_name.empty() || place == 1 || place + 1 == word.size() ? entry : nullptr;
   }
 
   std::string letters = "-:";
@@ -58,7 +61,12 @@ class GetoptTables {
 
 std::vector<std::string> names_of(const Option& option) { return absl::StrSplit(option.names, ','); }
 
-size_t parse_arguments(Arguments arguments, const Options& options, std::vector<std::string>& operands) {
+std::string long_name_in(std::string_view word) {
+  return (word.starts_with("--") ? "" : "-") + std::string(word.substr(0, word.find('=')));
+}
+
+size_t parse_arguments(Arguments arguments, const Options& options, std::vector<std::string>& operands,
+                       const std::function<std::string(std::string_view)>& advice) {
   const GetoptTables tables(options);
   std::vector<char*> argv = {const_cast<char*>("profconv")};
   for (const std::string& argument : arguments) argv.push_back(const_cast<char*>(argument.c_str()));
@@ -70,21 +78,22 @@ size_t parse_arguments(Arguments arguments, const Options& options, std::vector<
   optind = 0;
   while (true) {
     const char* word = argv[std::max(optind, 1)];
-    const int code = getopt_long(argc, argv.data(), tables.letters.c_str(), tables.longs.data(), nullptr);
+    const int code =
+        getopt_long_only(argc, argv.data(), tables.letters.c_str(), tables.longs.data(), nullptr);
     if (code == -1) break;
     if (code == GetoptTables::kOperand) {
       if (std::string_view(optarg) == "then") return optind - 2;
       operands.emplace_back(optarg);
-    } else if (code == ':') {
+    } else if (code == ':' && tables.find(optopt, word) != nullptr) {
       throw Error::usage(fmt::format("{} needs a value", word));
     } else if (const Option* entry = tables.find(code, word)) {
       entry->set(optarg != nullptr ? optarg : "");
     } else {
-      throw Error::usage(fmt::format("unknown option {}; --help lists the options", word));
+      throw Error::usage(fmt::format("unknown option {}; {}", word, advice(word)));
     }
   }
   // After "--", everything is an operand.
-  operands.insert(operands.end(), arguments.begin() + optind - 1, arguments.end());
+  operands.insert(operands.end(), arguments.begin() + (optind - 1), arguments.end());
   return arguments.size();
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/pipeline/options.h"
@@ -12,7 +14,12 @@ using Arguments = std::span<const std::string>;
 
 // Sets `options` from the arguments up to the word `then`, and appends all else to `operands`. Where two
 // options have a name, the first has it. Returns how many arguments came before `then` or the end.
-size_t parse_arguments(Arguments arguments, const Options& options, std::vector<std::string>& operands);
+// `advice` ends the message about an unknown option.
+size_t parse_arguments(Arguments arguments, const Options& options, std::vector<std::string>& operands,
+                       const std::function<std::string(std::string_view)>& advice);
+
+// "--name" for --name=value, and for -name, as pprof and VTune spell it.
+std::string long_name_in(std::string_view word);
 
 // "-o,--output" as its two names.
 std::vector<std::string> names_of(const Option& option);

@@ -33,7 +33,7 @@ void declare_symbol_options(Options& options, SymbolOptions& symbols) {
   many("--search-dir", "DIR", symbols.search_dirs, "Look for binaries and debug files below this folder.");
   one("--symfs", "DIR", symbols.symfs, "Look for recorded paths under this root.");
   one("--kallsyms", "FILE", symbols.kallsyms, "Take kernel names from this copy of /proc/kallsyms.");
-  one("--vmlinux", "FILE", symbols.vmlinux, "Take kernel names from this kernel image.");
+  one("-k,--vmlinux", "FILE", symbols.vmlinux, "Take kernel names from this kernel image.");
   many("--perf-map", "FILE", symbols.perf_maps, "Take the names of JIT code from this perf-PID.map.");
   options.flag("--debuginfod", symbols.debuginfod,
                "Fetch missing files from the servers in DEBUGINFOD_URLS.");
@@ -51,6 +51,35 @@ const Verb* implied_writer(Arguments arguments, const Registry& registry) {
     if (word == "-h" || word == "--help") return nullptr;
   }
   return isatty(STDOUT_FILENO) != 0 ? registry.find_verb("report") : nullptr;
+}
+
+std::string where_to_find(std::string_view unknown_option, const Registry& registry) {
+  std::string verbs;
+  for (const Verb* verb : registry.verbs) {
+    Options options;
+    const auto commands = declare_verb(*verb, registry, options);
+    const bool has_it = std::ranges::any_of(options.all(), [&](const Option& option) {
+      return std::ranges::count(names_of(option), long_name_in(unknown_option)) > 0;
+    });
+    if (has_it) verbs.append(verbs.empty() ? "" : ", ").append(verb->name);
+  }
+  return verbs.empty() ? "--help lists the options"
+                       : fmt::format("it belongs to {} (`then` chains verbs)", verbs);
+}
+
+// Where there is no verb, an input that is missing may have been meant as one.
+void refuse_mistaken_verbs(const std::vector<std::string>& inputs, const Registry& registry) {
+  for (const std::string& input : inputs) {
+    if (input == "-" || access(input.c_str(), F_OK) == 0) continue;
+    if (registry.find_verb(input) != nullptr) {
+      throw Error::usage(fmt::format("the verb {} must come first, or after `then`", input));
+    }
+    if (&input == inputs.data() && input.find_first_of("./") == std::string::npos) {
+      throw Error(
+          input +
+          ": No such file, and no such verb; --help lists the verbs, and `report --help` the reports");
+    }
+  }
 }
 
 void prepare(Step& step, const Registry& registry) {
@@ -80,13 +109,10 @@ CommandLine parse_options(Arguments arguments, const Registry& registry) {
     Options options;
     if (step.verb != nullptr) step.commands = declare_verb(*step.verb, registry, options);
     line.common.declare(options, step.request);
-    const size_t used = parse_arguments(arguments, options, step.request.inputs);
+    const size_t used = parse_arguments(arguments, options, step.request.inputs,
+                                        [&](std::string_view word) { return where_to_find(word, registry); });
     if (line.common.wants_help || line.common.wants_version) return line;
-    for (const std::string& operand : step.request.inputs) {
-      if (registry.find_verb(operand) != nullptr && access(operand.c_str(), F_OK) != 0 && !has_verb) {
-        throw Error::usage(fmt::format("the verb {} must come first, or after `then`", operand));
-      }
-    }
+    if (!has_verb) refuse_mistaken_verbs(step.request.inputs, registry);
     if (used == arguments.size()) return line;
     arguments = arguments.subspan(used + 1);
     if (is_first) line.later_verbs = arguments;

@@ -16,22 +16,28 @@ namespace {
 
 bool is_stage(const Step& step) { return step.verb == nullptr || step.verb->kind == Verb::Kind::kStage; }
 
-void end_with_writer(std::vector<Step>& steps, const std::string& path, const Registry& registry,
-                     Diagnostics& diagnostics) {
+const Verb& writer_for_output(const std::string& path, const Registry& registry) {
+  if (path == "-" && isatty(STDOUT_FILENO) != 0) return *registry.find_verb("report");
+  if (const Verb* verb = registry.writer_for(path)) return *verb;
+  std::error_code unknown;
+  if (path == "-" || path.starts_with("/dev/") || std::filesystem::is_fifo(path, unknown)) {
+    return *registry.find_verb("to-stream");
+  }
+  std::string names;
+  for (const Verb* verb : registry.verbs) {
+    if (!verb->output_names.empty()) names.append(" ").append(verb->output_names);
+  }
+  throw Error::usage(
+      fmt::format("{}: the name picks no format; name a writer, or use one of{}", path, names));
+}
+
+void end_with_writer(std::vector<Step>& steps, const std::string& path, const Registry& registry) {
   const auto writer = std::ranges::find_if_not(steps, is_stage);
   if (writer + 1 < steps.end()) {
     throw Error::usage(fmt::format("nothing can follow {}, which writes the result", writer->verb->name));
   }
   if (writer != steps.end()) return;
-  const Verb* verb =
-      path == "-" && isatty(STDOUT_FILENO) != 0 ? registry.find_verb("report") : registry.writer_for(path);
-  if (verb == nullptr) {
-    verb = registry.find_verb("to-stream");
-    if (path != "-" && !path.starts_with("/dev/")) {
-      diagnostics.note(path + ": the name picks no format, so it holds profconv's own stream (.pcs)");
-    }
-  }
-  Step& step = steps.emplace_back(Step::with_defaults(*verb));
+  Step& step = steps.emplace_back(Step::with_defaults(writer_for_output(path, registry)));
   step.request.output = path;
   step.commands.back()->prepare(step.request);
 }
@@ -153,16 +159,16 @@ std::vector<std::unique_ptr<Stage>> build_stages(std::span<Step> steps, Output& 
   return stages;
 }
 
-std::string complete(CommandLine& line, const Registry& registry, Diagnostics& diagnostics) {
+std::string complete(CommandLine& line, const Registry& registry) {
   std::string path = line.output_path();
   if (path.empty()) path = "-";
-  end_with_writer(line.steps, path, registry, diagnostics);
+  end_with_writer(line.steps, path, registry);
   settle_inputs(line.steps, line.common.symbols);
   return path;
 }
 
 int64_t convert(CommandLine line, const Registry& registry, Diagnostics& diagnostics) {
-  const std::string path = complete(line, registry, diagnostics);
+  const std::string path = complete(line, registry);
   refuse_overwriting_input(line.steps, path);
   Output output(path);
   if (const Verb& writer = *line.steps.back().verb; writer.is_binary && output.is_terminal()) {

@@ -14,7 +14,7 @@ inline std::string cause_of(const std::exception& error) {
 
 // convert()'s first part, which opens nothing: gives the line the writer and the input that it leaves out, or
 // throws Error::usage. Returns the output's path.
-std::string complete(CommandLine& line, const Registry& registry, Diagnostics& diagnostics);
+std::string complete(CommandLine& line, const Registry& registry);
 
 // The stages of `steps` with the implicit ones between them.
 std::vector<std::unique_ptr<Stage>> build_stages(std::span<Step> steps, Output& output,

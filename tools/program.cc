@@ -39,6 +39,10 @@ int run_program(int argc, const char* const* argv, const Registry& registry) {
     std::vector<std::string> arguments(argv + 1, argv + argc);
     if (const Verb* verb = registry.find_verb(base_name(argv[0])))
       arguments.emplace(arguments.begin(), verb->name);
+    if (!arguments.empty() && arguments.front() == "help") {
+      arguments.erase(arguments.begin());
+      arguments.emplace_back("--help");
+    }
     run(arguments, registry);
     return 0;
   } catch (const Error& error) {

@@ -229,3 +229,14 @@ def test_the_recipe_for_gnu_parallel_equals_one_merge(tmp_path):
     (tmp_path / "all.txt").write_text("".join(f"{path.name}\n" for path in paths))
     run(ROOT / "docs/recipes/parallel.sh", "all.txt", 4, "all.folded", cwd=tmp_path, env={"HOME": str(tmp_path)})
     assert (tmp_path / "all.folded").read_text() == text("to-collapsed", *paths)
+
+
+def test_what_every_file_has_to_say_is_counted(tmp_path, batch):
+    fill(tmp_path, {f"runs/{n:02}": "m;a 1\n" * (n + 2) + "what is this\n" for n in range(30)})
+    command = "--out-dir out runs then filter --focus absent then to-collapsed"
+    lines = batch(command).splitlines()
+    assert [line.split(": ")[1] for line in lines if "matches nothing" in line] == ["runs/00", "runs/01"]
+    assert [line.split(": ")[1] for line in lines if "stray" in line] == [f"runs/{n:02}" for n in range(11)]
+    assert "runs/00: warning: skipped 1 stray line" in lines[0]
+    assert "likewise for 28 more" in lines[-3] and "likewise for 19 more" in lines[-2]
+    assert batch(command, "-v").count("matches nothing") == 30

@@ -52,7 +52,8 @@ def test_version():
 @pytest.mark.parametrize("arguments", [
     "--nonsense", "to-collapsed --ker", "to-collapsed --event", "filter then", "filter then nothing",
     "to-collapsed then filter", "--from nothing", "to-collapsed --show-as much", "--threads many",
-    "to-collapsed --event absent", "-q to-collapsed",
+    "to-collapsed --event absent", "-q to-collapsed", "report -gnone", "report -nodes=3", "report -g fractal", "report top-down -n",
+    "filter --time 0%-50%",
 ])
 def test_bad_usage_is_exit_2(arguments):
     one_line(profconv(*arguments.split(), stdin=SMALL, status=2))
@@ -73,13 +74,50 @@ def test_bad_input_is_one_line_and_leaves_the_output(tmp_path, content, cause):
     ("callgrind.out.1", b"# callgrind format"), ("x.callgrind", b"# callgrind format"), ("x.folded", b"main;a"),
     ("x.collapsed", b"main;a"), ("x.pb.gz", b"\x1f\x8b"), ("x.pprof", b"\x1f\x8b"), ("x.svg", b"<"),
     ("x.html", b"<!"), ("x.dot", b"digraph"), ("x.pcs", b"\x89PCS"), ("x.folded.gz", b"\x1f\x8b"),
-    ("x.pcs.zst", b"\x28\xb5\x2f\xfd"), ("callgrind.out.svg", b"<"),
+    ("x.pcs.zst", b"\x28\xb5\x2f\xfd"), ("callgrind.out.svg", b"<"), ("x.txt", b"samples: 7"),
 ])
 def test_the_name_of_the_output_picks_the_writer(tmp_path, small, name, start):
     profconv(small, "-o", tmp_path / name)
     assert (tmp_path / name).read_bytes().startswith(start)
-    if not name.endswith(("svg", "html", "dot")):
+    if not name.endswith(("svg", "html", "dot", "txt")):
         assert sum(stacks(tmp_path / name).values()) == 7
+
+
+def test_a_name_that_picks_no_writer_is_refused(tmp_path, small):
+    assert "*.svg" in one_line(profconv(small, "-o", tmp_path / "x.png", status=2))
+    assert list(tmp_path.iterdir()) == [small]
+    profconv("to-stream", small, "-o", tmp_path / "x.png")
+    assert text("to-collapsed", tmp_path / "x.png") == SMALL
+
+
+@pytest.mark.parametrize("rest", ["fold", "to-flamegraph"])
+def test_the_output_may_stand_at_any_verb_of_a_chain(tmp_path, small, rest):
+    profconv("filter", small, "-o", tmp_path / "x.html", "then", rest)
+    assert (tmp_path / "x.html").read_bytes().startswith(b"<!DOCTYPE html>")
+
+
+def test_a_compressed_report_is_csv_by_its_name(tmp_path, small):
+    profconv("report", small, "-o", tmp_path / "x.csv.gz")
+    assert gzip.decompress((tmp_path / "x.csv.gz").read_bytes()).decode() == text("report", "--format", "csv", small)
+
+
+@pytest.mark.parametrize("theirs, ours", [
+    ("top -cum -nodecount=1 -focus=b -sample_index=samples", "top --cum --limit 1 --focus b"),
+    ("hotspots -format csv -limit 1 -group-by function", "--format csv --limit 1 --sort symbol"),
+    ("--sort overhead,sym --inline", "--sort symbol"),
+    ("--call-graph=graph,50,callee", "-g graph,50,callee"),
+    ("--call-graph none", ""),
+    ("-nqs sym -t,", "-n -q --sort symbol --format csv"),
+])
+def test_options_as_perf_vtune_and_pprof_spell_them(theirs, ours):
+    assert text("report", *theirs.split(), stdin=SMALL) == text("report", *ours.split(), stdin=SMALL)
+
+
+def test_a_word_in_the_wrong_place_is_explained(tmp_path):
+    assert "belongs to filter, report" in one_line(profconv("to-flamegraph", "--focus", "a", status=2))
+    assert "unknown option --group;" in one_line(profconv("report", "--group", status=2))
+    assert "no such verb" in one_line(profconv("top", "perf.data", cwd=tmp_path, status=1))
+    assert text("help", "fold") == text("fold", "--help")
 
 
 def test_every_way_of_naming_an_input(tmp_path, small):

@@ -94,9 +94,8 @@ void check_chain(const CommandLine& batch, const std::string& suffix, const Regi
   if (!format.empty() && std::ranges::count(registry.formats, format, &Format::name) == 0) {
     throw Error::usage(fmt::format("--from takes a format, not '{}'; --help lists them", format));
   }
-  CommandLine line = line_for({.input = "in", .output = "in" + suffix}, batch, registry);
-  Diagnostics unheard(Diagnostics::Level::kQuiet);
-  complete(line, registry, unheard);
+  CommandLine line = line_for({.input = "in", .output = "*" + suffix}, batch, registry);
+  complete(line, registry);
 }
 
 bool is_profile(const std::string& path, const std::string& wanted_format, const Registry& registry) {
@@ -173,8 +172,8 @@ extern const Verb kBatch = {
     .summary = "Run a chain once for each of many files.",
     .description =
         "Inputs are files, and folders that are searched for profiles by content. Each output is its input's "
-        "path "
-        "below the folder that holds them all, with the writer's suffix; without a writer it is a stream.\n"
+        "path below the folder that holds them all, with the writer's suffix; without a writer it is a "
+        "stream.\n"
         "A file that fails is named, the rest go on, and the exit status is 1. Files share the work on their "
         "binaries.",
     .examples =

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <thread>
 
+#include "tools/batch/messages.h"
 #include "tools/conversion.h"
 
 namespace profconv {
@@ -48,6 +49,7 @@ void run_tasks(std::span<Task> tasks, size_t workers, Diagnostics::Level level, 
   std::vector<std::jthread> threads;
   while (threads.size() < workers) threads.emplace_back(serve);
 
+  BatchMessages log(level);
   for (size_t i = 0; i < tasks.size(); ++i) {
     std::unique_lock lock(mutex);
     while (!messages[i]) {
@@ -60,9 +62,10 @@ void run_tasks(std::span<Task> tasks, size_t workers, Diagnostics::Level level, 
     if (tasks[i].outcome == Task::Outcome::kFailed) {
       print_message(fmt::format("{}: {}", tasks[i].input, tasks[i].cause));
     } else {
-      said->flush(tasks[i].input);
+      log.print(tasks[i].input, *said);
     }
   }
+  log.print_repeats();
 }
 
 }  // namespace profconv
