@@ -13,6 +13,8 @@ CORPUS = ROOT / "corpus"
 PROGRAMS = ROOT / "tests/programs"
 # Public profiles that are not part of the project. Tests that use them skip without them.
 SHARED = Path(os.environ.get("PROFCONV_SHARED", ROOT.parent / "shared"))
+# For recordings in which even a short function must get samples.
+OFTEN = ("-e", "cpu-clock", "-F", "7919")
 
 
 def run(*command, stdin=b"", status=0, timeout=120, env=None, **more):

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 from graph_formats import (Pprof, annotate, build_call_shapes, collapsed, decode_pprof, inclusive_costs,
                            random_stacks, self_costs)
-from support import parse_collapsed, profconv, record, require, run, shell, stacks, text
+from support import OFTEN, parse_collapsed, profconv, record, require, run, shell, stacks, text
 
 SMALL = """\
 events: Ir Dr
@@ -123,7 +123,7 @@ def test_fractions_and_both_sides_of_a_comparison_come_back(tmp_path):
 
 def test_a_recording_keeps_its_total_overloads_inlines_and_addresses(tmp_path, program):
     require("nm")
-    data = record(tmp_path / "perf.data", "-g", program, "40")
+    data = record(tmp_path / "perf.data", *OFTEN, "-g", program, "40")
     path = written(tmp_path, "--instr", data)
     source = stacks(data)
     total, inclusive = annotate(path, "--inclusive=yes")

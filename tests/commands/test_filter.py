@@ -64,7 +64,7 @@ def test_keeps_exactly_the_samples_asked_for(known, options, keeps):
 def recording(tmp_path_factory):
     folder = tmp_path_factory.mktemp("recording")
     work = ("dd if=/dev/zero of=/dev/null bs=64 count=150000 2>/dev/null &"
-            "install -m 755 \"$0\" demo; timeout 0.3 ./demo; wait")
+            "install -m 755 \"$0\" demo; (ulimit -t 1; ./demo); wait")
     return record(folder / "perf.data", "-g", "--sample-cpu", "sh", "-c", work, CORPUS / "demo", cwd=folder)
 
 

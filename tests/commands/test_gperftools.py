@@ -22,7 +22,7 @@ def by_samples(*arguments, **more):
     return stacks("--addrs", "--event", "samples", *arguments, **more)
 
 
-def profile_of(program, rounds="150"):
+def profile_of(program, rounds="400"):
     library = ctypes.util.find_library("profiler")
     if not library:
         pytest.skip("gperftools is not installed")

@@ -9,7 +9,7 @@ import pytest
 
 import perf_builder as pb
 from perf_peer import report_costs, script_totals
-from support import PROGRAMS, ROOT, profconv, record, require, run, shell, stacks, text
+from support import OFTEN, PROGRAMS, ROOT, profconv, record, require, run, shell, stacks, text
 
 COPYING = ["dd", "if=/dev/zero", "of=/dev/null", "bs=64", "count=60000", "status=none"]
 
@@ -57,7 +57,7 @@ def test_self_costs_equal_perf_report(tmp_path):
     require("g++")
     program = tmp_path / "templates"
     run("g++", "-std=c++20", "-O0", "-pthread", ROOT / "tests/bench/programs/templates.cc", "-o", program)
-    data = record(tmp_path / "perf.data", "-g", program, "0.4")
+    data = record(tmp_path / "perf.data", *OFTEN, "-g", program, "0.4")
     assert self_costs(data, "dso") == report_costs(data, "dso")
     ours = self_costs(data, "symbol")
     named = {name: cost for name, cost in report_costs(data, "sym").items()

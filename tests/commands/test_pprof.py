@@ -6,7 +6,7 @@ import re
 import pytest
 from graph_formats import (Fields, Pprof, build_call_shapes, collapsed, decode_pprof, go_top, inclusive_costs,
                            random_stacks, self_costs)
-from support import SHARED, profconv, record, require, require_shared, run, shell, stacks, text
+from support import OFTEN, SHARED, profconv, record, require, require_shared, run, shell, stacks, text
 
 COUNTS = ("samples", "count")
 
@@ -118,7 +118,7 @@ def test_a_comparison_reads_in_go_as_its_own_diff_base(tmp_path):
 
 def test_a_recording_reads_in_go_with_our_costs(tmp_path):
     program = build_call_shapes(tmp_path / "shapes")
-    data = record(tmp_path / "perf.data", "-e", "cpu-clock", "-F", "7919", "-g", program, "40")
+    data = record(tmp_path / "perf.data", *OFTEN, "-g", program, "40")
     profconv(data, "-o", tmp_path / "p.pb.gz")
     written = (tmp_path / "p.pb.gz").read_bytes()
     decoded = decode_pprof(written)

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from report_support import costs, rows
-from support import PROGRAMS, ROOT, SHARED, profconv, record, require, require_shared, run, shell, text
+from support import OFTEN, PROGRAMS, ROOT, SHARED, profconv, record, require, require_shared, run, shell, text
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +19,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def recording(folder):
-    return record(folder / "perf.data", "-g", folder / "app", "mixed")
+    return record(folder / "perf.data", *OFTEN, "-g", folder / "app", "mixed")
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +53,9 @@ def compare_with_go(path, unit, *options):
     output = run("go", "tool", "pprof", "-top", "-symbolize=none", "-nodefraction=0", f"-unit={unit}", *options, path)
     pattern = r"^ *(\d+)\w* +\S+% +\S+% +(\d+)\w* +\S+%  (.*?)(?: \((?:partial-)?inline\))?$"
     theirs = re.findall(pattern, output.stdout.decode(), re.M)
-    ours = [(row["self"], row["children"], row["symbol"]) for row in rows("top", path, *("-" + o for o in options))]
+    ours = [(row["self"], row["children"], row["symbol"]) for row in rows("top", path, *options)]
+    # Each tool has its own words for code without a name.
+    ours, theirs = ([row for row in table if not re.fullmatch(r"<unknown>|\[.*\]", row[2])] for table in (ours, theirs))
     assert len(theirs) > 3 and ours == theirs
 
 

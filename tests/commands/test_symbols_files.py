@@ -2,7 +2,6 @@
 import os
 import random
 import shutil
-import socket
 import struct
 import subprocess
 import time
@@ -213,26 +212,41 @@ def test_the_summary_is_short(tmp_path):
     assert convert("-q", stdin=recording.as_file())[1] == ""
 
 
-def test_debuginfod_is_asked_only_when_wanted(tmp_path):
+@pytest.fixture
+def isolated():
+    """A prefix for commands that puts them in a network of their own, with nothing but a loopback interface."""
+    require("unshare", "nsenter", "ip")
+    with subprocess.Popen(["unshare", "--map-root-user", "--net", "sh", "-c", "ip link set lo up && echo up && cat"],
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as keeper:
+        if keeper.stdout.readline() != b"up\n":
+            pytest.skip("network namespaces are not allowed here")
+        yield ["nsenter", f"--target={keeper.pid}", "--user", "--net", "--preserve-credentials"]
+
+
+def test_debuginfod_is_asked_only_when_wanted(tmp_path, isolated):
+    """The server listens on every interface that it sees."""
     require("debuginfod")
     program = build(tmp_path / "served/spin")
     data = sample_in_mid(program, path=tmp_path / "gone", identity=build_id(program))
     split_off_debug_file(program, tmp_path / "served/spin.debug")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+
+    def place(before=""):
+        # The client would remember a miss.
+        shutil.rmtree(tmp_path / "cache", ignore_errors=True)
+        env = {"DEBUGINFOD_URLS": "http://127.0.0.1:8002", "no_proxy": "127.0.0.1",
+               "DEBUGINFOD_CACHE_PATH": str(tmp_path / "cache")}
+        script = f"{before} to-csv --columns symbol,line"
+        return run(*isolated, "sh", "-c", script, stdin=data, env=env).stdout.decode().split()[-1]
+
     plain = {name: value for name, value in os.environ.items() if not name.startswith("DEBUGINFOD")}
-    server = subprocess.Popen(["debuginfod", "-p", str(port), "-d", ":memory:", "-F", tmp_path / "served"],
+    server = subprocess.Popen([*isolated, "debuginfod", "-p", "8002", "-d", ":memory:", "-F", tmp_path / "served"],
                               env=plain, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     try:
-        for attempt in range(100):  # The client remembers a miss, and the server needs a moment for its scan.
-            env = {"DEBUGINFOD_URLS": f"http://127.0.0.1:{port}", "no_proxy": "127.0.0.1",
-                   "DEBUGINFOD_CACHE_PATH": str(tmp_path / f"cache{attempt}")}
-            if names(data, "--debuginfod", env=env) == ["mid"]:
-                break
+        deadline = time.monotonic() + 60
+        while place("profconv --debuginfod then") != "mid,24":  # The server needs a moment for its scan.
+            assert time.monotonic() < deadline
             time.sleep(0.1)
-        assert table("symbol,line", "--debuginfod", stdin=data, env=env) == [["mid", "24"]]
-        assert names(data, env=env) == ["[gone]"]
-        assert names(profconv("--debuginfod", stdin=data, env=env).stdout, env=env) == ["[gone]"]
+        assert place() == place("profconv --debuginfod |") == "[gone],"
     finally:
         server.kill()
         server.wait()

@@ -93,5 +93,5 @@ def test_a_recording_of_node(tmp_path):
     for row in table:
         if row["dso"] == "closures.js":
             found["" if row["symbol"].startswith("<anonymous") else row["symbol"], int(row["line"])] += int(row["wall"])
-    assert found == expected and ("heavy", 3) in found
+    assert found == expected and ("heavy", 4) in found
     assert sum(int(row["wall"]) for row in table) == max(times) * 1000

@@ -51,7 +51,7 @@ FRAME void recurse(int depth) {
 }
 
 FRAME void through_plt(void) {
-  for (long i = 0; i < 5 * rounds; ++i) sink = labs(sink);
+  for (long i = 0; i < 2 * rounds; ++i) sink = labs(sink);
 }
 
 FRAME void through_vdso(void) {
