@@ -6,11 +6,11 @@
 #include <numeric>
 #include <tuple>
 
+#include "core/analysis/column_list.h"
 #include "core/analysis/weight.h"
 #include "core/base/error.h"
 #include "core/pipeline/verb.h"
 #include "transforms/column_key.h"
-#include "transforms/column_list.h"
 
 namespace profconv {
 namespace {

@@ -11,6 +11,7 @@
 #include "core/pipeline/verb.h"
 #include "writers/captions.h"
 #include "writers/dot_graph.h"
+#include "writers/graph_weight.h"
 
 namespace profconv {
 namespace {
@@ -54,10 +55,8 @@ class DotWriter final : public Stage {
   void consume(Batch& batch) override { sums_.add(batch); }
 
   void finish() override {
+    if (sums_.is_graph()) check_weight_of_graph(options_.weight);
     const WeightOptions::Choice shown = options_.weight.choose(profile(), sums_.rows(), &diagnostics());
-    if (sums_.is_graph() && shown.weight.counts_samples) {
-      throw Error::usage("a call graph has no samples to count; leave out --show-as samples");
-    }
     event_ = shown.weight.shown_as(profile());
     is_comparison_ = shown.baseline.has_value();
     graph_ = DotGraph::build(profile(), sums_.rows(), sums_.is_graph(), shown, options_.limits,

@@ -52,8 +52,8 @@ def test_version():
 @pytest.mark.parametrize("arguments", [
     "--nonsense", "to-collapsed --ker", "to-collapsed --event", "filter then", "filter then nothing",
     "to-collapsed then filter", "--from nothing", "to-collapsed --show-as much", "--threads many",
-    "to-collapsed --event absent", "-q to-collapsed", "report -gnone", "report -nodes=3", "report -g fractal", "report top-down -n",
-    "filter --time 0%-50%",
+    "to-collapsed --event absent", "-q to-collapsed", "report -gnone", "report -nodes=3", "report -g fractal",
+    "report top-down -n", "filter --time 0%-50%",
 ])
 def test_bad_usage_is_exit_2(arguments):
     one_line(profconv(*arguments.split(), stdin=SMALL, status=2))
@@ -107,10 +107,17 @@ def test_a_compressed_report_is_csv_by_its_name(tmp_path, small):
     ("--sort overhead,sym --inline", "--sort symbol"),
     ("--call-graph=graph,50,callee", "-g graph,50,callee"),
     ("--call-graph none", ""),
+    ("-group-by module -group-by function --format csv", "--sort dso,symbol --format csv"),
     ("-nqs sym -t,", "-n -q --sort symbol --format csv"),
 ])
 def test_options_as_perf_vtune_and_pprof_spell_them(theirs, ours):
     assert text("report", *theirs.split(), stdin=SMALL) == text("report", *ours.split(), stdin=SMALL)
+
+
+@pytest.mark.parametrize("verb", ["report --sort", "report --sort-asc", "to-csv --columns", "sort"])
+def test_a_list_of_columns_may_have_blanks(verb):
+    assert profconv(*verb.split(), "dso, symbol", stdin=SMALL).stdout == profconv(
+        *verb.split(), "dso,symbol", stdin=SMALL).stdout
 
 
 def test_a_word_in_the_wrong_place_is_explained(tmp_path):

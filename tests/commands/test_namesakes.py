@@ -45,7 +45,8 @@ def test_only_names_that_collide_show_their_parameters(data):
     assert functions(data) == SHOWN
 
 
-@pytest.mark.parametrize("writer, pattern", [("to-dot", r'tooltip="(ns::.*?)"'), ("to-flamegraph", "<title>(ns::.*?) in")])
+@pytest.mark.parametrize("writer, pattern", [("to-dot", r'tooltip="(ns::.*?)"'),
+                                             ("to-flamegraph", "<title>(ns::.*?) in")])
 def test_pictures_have_the_names_of_the_report(data, writer, pattern):
     assert sorted(re.findall(pattern, text(writer, data))) == sorted(SHOWN)
 

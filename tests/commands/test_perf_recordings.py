@@ -90,8 +90,8 @@ def test_a_killed_recording(tmp_path, program):
 
 
 def test_tracepoint_fields_are_labels(tmp_path):
-    data = record(tmp_path / "perf.data", "-e", "sched:sched_process_exec", "-e", "syscalls:sys_enter_write", *COPYING[:3],
-                  "bs=77", "count=5", "status=none")
+    data = record(tmp_path / "perf.data", "-e", "sched:sched_process_exec", "-e", "syscalls:sys_enter_write",
+                  *COPYING[:3], "bs=77", "count=5", "status=none")
     rows = list(csv.DictReader(io.StringIO(text("to-csv", "--columns", "event,count,filename", data))))
     assert [row["count"] for row in rows if row["event"] == "syscalls:sys_enter_write"] == ["77"] * 5
     assert [row["filename"][-3:] for row in rows if row["event"] == "sched:sched_process_exec"] == ["/dd"]

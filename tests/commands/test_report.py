@@ -273,4 +273,11 @@ def test_a_comparison_has_no_duration_of_its_own():
 
 
 def test_valgrinds_addresses_do_not_count_as_names():
-    assert "Symbolized  25.00%" in text("report", "summary", stdin="events: Ir\nfn=main\n1 1\nfn=0x0000000000004730\n1 3\n")
+    graph = "events: Ir\nfn=main\n1 1\nfn=0x0000000000004730\n1 3\n"
+    assert "Symbolized  25.00%" in text("report", "summary", stdin=graph)
+
+
+@pytest.mark.parametrize("name", ["hotspots", "top-down"])
+def test_calls_are_not_shown_as_samples(name):
+    graph = "events: Ir\nfn=main\n1 5\ncfn=work\ncalls=7 1\n2 30\nfn=work\n1 30\n"
+    assert b"--show-as samples" in profconv("report", name, "--show-as", "samples", stdin=graph, status=2).stderr

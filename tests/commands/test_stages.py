@@ -384,7 +384,8 @@ def test_each_side_of_a_comparison_has_its_own_percentages_of_time(tmp_path):
     old, new = write(tmp_path, **{
         name: "".join(script_sample("app", 1, "cycles", period, [f"app!f{step}"], start + step) for step in range(4))
         for name, start, period in (("old", 10, 3), ("new", 500, 5))})
-    assert text("diff", old, new, "then", "filter", "--time", "0%-50%", "then", "to-collapsed") == "app;f0 3 5\napp;f1 3 5\n"
+    halves = text("diff", old, new, "then", "filter", "--time", "0%-50%", "then", "to-collapsed")
+    assert halves == "app;f0 3 5\napp;f1 3 5\n"
 
 
 def test_diff_names_the_events_that_one_side_lacks(tmp_path):

@@ -111,7 +111,8 @@ def test_aarch64(tmp_path, flags):
                              register_mask=2**33 - 1, stack_size=8192)
     recording.comm(1, "arm")
     recording.mmap(1, 0x400000, program.stat().st_size, program)
-    copy = recording.words([2]) + registers + recording.words([8192]) + stack.ljust(8192) + recording.words([len(stack)])
+    words = recording.words
+    copy = words([2]) + registers + words([8192]) + stack.ljust(8192) + words([len(stack)])
     recording.sample(1, 1, struct.unpack("<Q", registers[-8:]), after_chain=copy)
     [found] = stacks(stdin=recording.as_file())
     assert re.fullmatch(r"arm;_start;[^;]+;[^;]+;main;outer;inner;leaf", found)

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "core/analysis/column_list.h"
 #include "core/analysis/sample_sums.h"
 #include "core/base/error.h"
 #include "core/pipeline/verb.h"
-#include "transforms/column_list.h"
 #include "transforms/fold/shape.h"
 
 namespace profconv {

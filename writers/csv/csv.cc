@@ -2,10 +2,9 @@
 
 #include "core/io/csv.h"
 
-#include <absl/strings/str_split.h>
-
 #include <algorithm>
 
+#include "core/analysis/column_list.h"
 #include "core/analysis/columns.h"
 #include "core/analysis/weight.h"
 #include "core/model/units.h"
@@ -235,8 +234,7 @@ class CsvCommand final : public Command {
   void build(Chain& chain) override { chain.add<CsvTable>(chain.output, options_); }
 
   void add_columns(std::string_view list) {
-    const std::vector<std::string> names = absl::StrSplit(std::string(list), ',');
-    for (const std::string& name : names) options_.columns.push_back(Column::parse(name));
+    for (const std::string_view name : column_list(list)) options_.columns.push_back(Column::parse(name));
   }
 
   CsvOptions options_;

@@ -1,12 +1,12 @@
 // The command line of `report`, in perf's, VTune's and pprof's words.
 
 #include <absl/strings/numbers.h>
-#include <absl/strings/str_split.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 
+#include "core/analysis/column_list.h"
 #include "core/base/error.h"
 #include "core/io/csv.h"
 #include "core/pipeline/verb.h"
@@ -17,8 +17,6 @@ namespace profconv {
 namespace report {
 namespace {
 
-std::vector<std::string> split_list(const std::string& list) { return absl::StrSplit(list, ','); }
-
 bool is_file(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
 bool has_csv_name(std::string_view path) {
@@ -28,13 +26,13 @@ bool has_csv_name(std::string_view path) {
 // What perf's -g takes, such as "graph,0.5,caller".
 void apply_chain_style(const std::string& style, Settings& settings) {
   settings.shows_chains = true;
-  for (const std::string& word : split_list(style)) {
+  for (const std::string_view word : column_list(style)) {
     if (word == "none") {
       settings.shows_chains = false;
     } else if (word == "caller" || word == "callee") {
       // perf names the end that comes first.
       settings.chain_direction = word == "caller" ? Direction::kCallees : Direction::kCallers;
-    } else if (double limit = 0; absl::SimpleAtod(word, &limit) && limit >= 0) {
+    } else if (double limit = 0; absl::SimpleAtod(std::string(word), &limit) && limit >= 0) {
       settings.chain_limit = limit;
     } else if (word != "graph" && word != "function" && word != "percent") {
       throw Error::usage(fmt::format(
@@ -47,7 +45,7 @@ void apply_chain_style(const std::string& style, Settings& settings) {
 // The style after -g is optional, so it comes as an operand.
 bool is_chain_style(const std::string& operand) {
   constexpr std::array kWords = {"none", "graph", "flat", "fractal", "folded", "caller", "callee"};
-  const std::string word = split_list(operand).front();
+  const std::string word(column_list(operand).front());
   double limit = 0;
   return !is_file(operand) && (std::ranges::count(kWords, word) > 0 || absl::SimpleAtod(word, &limit));
 }
@@ -132,8 +130,8 @@ class ReportCommand final : public Command {
   void declare_rows(Options& options) {
     const auto order = [&](const char* name, bool is_descending, const char* help) {
       options.add({name, "COLUMNS", help, {}, [this, is_descending](const std::string& list) {
-                     for (const std::string& field : split_list(list))
-                       settings_.sort_keys.push_back({field, is_descending});
+                     for (const std::string_view field : column_list(list))
+                       settings_.sort_keys.push_back({std::string(field), is_descending});
                    }});
     };
     order("--sort-asc", false, "Sort by these columns, named as in CSV, smallest first.");

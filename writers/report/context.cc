@@ -1,16 +1,14 @@
 #include <algorithm>
 
+#include "writers/graph_weight.h"
 #include "writers/report/reports.h"
 
 namespace profconv::report {
 
 Scale Context::choose_scale(bool keeps_others) {
-  WeightOptions options = settings.weight;
-  if (is_graph && options.show_as == ShowAs::kSamples) {
-    diagnostics.note("a call graph has no samples; showing events");
-    options.show_as = ShowAs::kEvents;
-  }
-  const WeightOptions::Choice choice = options.choose(profile, rows, keeps_others ? nullptr : &diagnostics);
+  if (is_graph) check_weight_of_graph(settings.weight);
+  const WeightOptions::Choice choice =
+      settings.weight.choose(profile, rows, keeps_others ? nullptr : &diagnostics);
   if (!keeps_others) {
     const EventId compared = choice.baseline.value_or(choice.weight).event;
     std::erase_if(

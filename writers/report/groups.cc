@@ -1,12 +1,12 @@
 #include "writers/report/groups.h"
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <tuple>
 
+#include "core/analysis/column_list.h"
 #include "core/analysis/shown_functions.h"
 #include "core/base/error.h"
 #include "writers/report/namesakes.h"
@@ -26,14 +26,17 @@ std::string joined_texts(const std::vector<Cell>& cells) {
 }  // namespace
 
 void declare_grouping(Options& options, std::string& names) {
-  options.text("-s,--sort,--group-by", "COLUMNS", names,
+  options.add({"-s,--sort,--group-by",
+               "COLUMNS",
                "Make a row of each value of these: comm, pid, tid, cpu, dso, symbol, file, srcline, address, "
-               "a label.");
+               "a label.",
+               {},
+               [&names](const std::string& more) { names += (names.empty() ? "" : ",") + more; }});
 }
 
 std::vector<Column> parse_grouping(std::string_view names) {
   std::vector<Column> columns;
-  for (const std::string& name : std::vector<std::string>(absl::StrSplit(std::string(names), ','))) {
+  for (const std::string_view name : column_list(names)) {
     // perf's word for the order that rows have anyway.
     if (name == "overhead") continue;
     const Column column = Column::parse(name);
