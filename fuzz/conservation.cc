@@ -156,7 +156,7 @@ void check_conversion(std::string_view profile, std::string_view format, size_t 
   const Totals& read = add_tally(first, true);
   const Totals& passed = add_tally(first, way.keeps_graphs);
   try {
-    Input input = decoded(choice % 8 == 0 ? in_pieces(profile) : Input(profile, "input"));
+    Input input = decoded(choice % 8 == 7 ? in_pieces(profile) : Input(profile, "input"));
     // The format is named, so that damage to the start of an input does not end the run.
     if (choice % 4 == 1) recognize(input, registry.formats);
     run(input, format, steps, output, registry);

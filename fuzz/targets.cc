@@ -62,7 +62,9 @@ void run_target(std::string_view target, std::string_view input) {
   served_name = "/tmp/demo/demo";
   if (target == "unwinder" || target == "elf") {
     served_bytes = target == "elf" ? std::string(input) : with_eh_frame(demo, input);
-    check_conversion(dwarf_recording, "perf", std::hash<std::string_view>()(input));
+    // The first writer needs no names, which would take most of the unwinder's time.
+    const size_t hash = std::hash<std::string_view>()(input);
+    check_conversion(dwarf_recording, "perf", target == "elf" || hash % 8 == 0 ? hash / 8 : 0);
   } else if (target == "perf-map" || target == "jitdump") {
     served_name = target == "jitdump" ? "/tmp/jit-1.dump" : "/tmp/perf-1.map";
     served_bytes = input;

@@ -99,8 +99,12 @@ bool RecordStream::next(Record& record) {
 // False if the input ends in the record's payload.
 bool RecordStream::handle_tool_record(const Record& record) {
   ByteReader body = encoding_.body(record);
-  if (record.type == kCompressed || record.type == kCompressed2) {
-    if (is_inner_) body.fail("a compressed record lies inside another");
+  const bool is_compressed = record.type == kCompressed || record.type == kCompressed2;
+  // Reading a payload that follows would move the input's buffer from under the inflater.
+  if (is_inner_ && (is_compressed || record.type == kAuxTrace || record.type == kTracingData)) {
+    body.fail("this record cannot lie inside a compressed one");
+  }
+  if (is_compressed) {
     if (!inflater_) inflater_.emplace();
     inflater_->feed(record.type == kCompressed ? body : body.sub(body.u64()));
     container_offset_ = record.offset;

@@ -1,50 +1,59 @@
 #include "readers/perf/tracepoints.h"
 
-extern "C" {
-#include <traceevent/event-parse.h>
-}
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <bit>
-#include <memory>
-#include <mutex>
+
+#include "core/io/line_reader.h"
 
 namespace profconv::perf {
 namespace {
 
 using Field = Tracepoint::Field;
 
-std::optional<Field::Kind> kind_of(const tep_format_field& field) {
-  const auto is = [&](unsigned long flag) { return (field.flags & flag) != 0; };
-  if (is(TEP_FIELD_IS_STRING)) {
-    if (!is(TEP_FIELD_IS_DYNAMIC)) return Field::Kind::kText;
-    return is(TEP_FIELD_IS_RELATIVE) ? Field::Kind::kRelativeText : Field::Kind::kDynamicText;
-  }
-  if (is(TEP_FIELD_IS_ARRAY) || field.size > 8 || !std::has_single_bit(static_cast<unsigned>(field.size))) {
+// "field:char comm[16]; offset:8; size:16; signed:0;". Old kernels do not say whether it is signed.
+std::optional<Field> parse_field(re2::StringPiece line) {
+  static const RE2 kField(
+      R"(\s*field(?: special)?:(.*\W)(\w+)(\[.*\])?;\s*offset:(\d+);\s*size:(\d+);(?:\s*signed:(\d+);)?)",
+      RE2::Latin1);
+  Field field;
+  std::string type;
+  std::string bounds;
+  std::string is_signed;
+  if (!RE2::FullMatch(line, kField, &type, &field.name, &bounds, &field.offset, &field.size, &is_signed) ||
+      field.name.starts_with("common_")) {
     return std::nullopt;
   }
-  return is(TEP_FIELD_IS_SIGNED) ? Field::Kind::kSigned : Field::Kind::kUnsigned;
+  const auto has = [&](std::string_view part) { return type.find(part) != std::string::npos; };
+  const bool is_dynamic = type.starts_with("__data_loc");
+  const bool is_relative = type.starts_with("__rel_loc");
+  if (!bounds.empty() || has("[") || is_dynamic || is_relative) {
+    if (!has("char") && !has("u8") && !has("s8")) return std::nullopt;
+    field.kind = is_relative  ? Field::Kind::kRelativeText
+                 : is_dynamic ? Field::Kind::kDynamicText
+                              : Field::Kind::kText;
+  } else {
+    if (field.size > 8 || !std::has_single_bit(field.size)) return std::nullopt;
+    field.kind = is_signed == "1" ? Field::Kind::kSigned : Field::Kind::kUnsigned;
+  }
+  return field;
 }
 
+// libtraceevent reads these texts too, but crashes on damaged ones.
 void add_format(const std::string& system, std::string_view format, bool swap,
                 std::map<uint64_t, Tracepoint>& tracepoints) {
-  // We need only the fields, so the library's interpreter for print formats never sees a stranger's.
-  const std::string text = std::string(format.substr(0, format.find("print fmt:"))) + "print fmt: \"\"\n";
-  static std::mutex parser_state;
-  const std::lock_guard lock(parser_state);
-  tep_set_loglevel(TEP_LOG_NONE);
-  const std::unique_ptr<tep_handle, void (*)(tep_handle*)> library(tep_alloc(), tep_free);
-  tep_event* event = nullptr;
-  if (tep_parse_format(library.get(), &event, text.data(), text.size(), system.c_str()) != 0) return;
-  Tracepoint tracepoint{.name = system + ":" + event->name, .fields = {}, .swap = swap};
-  for (const tep_format_field* field = event->format.fields; field != nullptr; field = field->next) {
-    const std::optional<Field::Kind> kind = kind_of(*field);
-    if (!kind || field->name == nullptr) continue;
-    tracepoint.fields.push_back(
-        {field->name, *kind, static_cast<uint32_t>(field->offset), static_cast<uint32_t>(field->size)});
+  static const RE2 kHead(R"(^name: (\S+)\nID: (\d+)\n)", RE2::Latin1);
+  std::string name;
+  uint64_t id = 0;
+  if (!RE2::PartialMatch({format.data(), format.size()}, kHead, &name, &id)) return;
+  Tracepoint tracepoint{.name = system + ":" + name, .fields = {}, .swap = swap};
+  for (format = format.substr(0, format.find("print fmt:")); !format.empty();) {
+    const std::string_view line = take_line(format);
+    if (auto field = parse_field({line.data(), line.size()})) tracepoint.fields.push_back(std::move(*field));
   }
   std::ranges::stable_sort(tracepoint.fields, {}, &Field::name);
-  tracepoints.try_emplace(event->id, std::move(tracepoint));
+  tracepoints.try_emplace(id, std::move(tracepoint));
 }
 
 std::string_view slice(std::string_view raw, uint64_t offset, uint64_t size) {

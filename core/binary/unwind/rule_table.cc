@@ -11,6 +11,7 @@
 
 #include "core/binary/binary.h"
 #include "core/binary/dwarf/dwarf_handle.h"
+#include "core/binary/unwind/rule_check.h"
 
 namespace profconv::unwind {
 namespace {
@@ -87,7 +88,7 @@ Rule rule_on_entry(const Architecture& architecture) {
 class RuleTable::Tables {
  public:
   Tables(std::shared_ptr<const Binary> binary, const Architecture& architecture)
-      : binary_(std::move(binary)), architecture_(architecture) {
+      : binary_(std::move(binary)), architecture_(architecture), eh_check_(binary_->elf(), ".eh_frame") {
     if (binary_->elf().machine() != architecture.elf_machine) return;
     elf_version(EV_CURRENT);
     elf_.reset(elf_memory(const_cast<char*>(binary_->image().data()), binary_->image().size()));
@@ -104,7 +105,8 @@ class RuleTable::Tables {
   const Rule* look_up(uint64_t file_offset) {
     const std::optional<uint64_t> address = binary_->address_of(file_offset);
     if (!address || !elf_) return nullptr;
-    std::optional<Rule> rule = read_rule(eh_frame_.get(), *address, architecture_);
+    std::optional<Rule> rule;
+    if (eh_check_.allows(*address)) rule = read_rule(eh_frame_.get(), *address, architecture_);
     if (!rule) rule = read_rule(debug_frame(), *address, architecture_);
     if (!rule && is_in_stub(*address)) rule = rule_on_entry(architecture_);
     return rule ? &rules_.emplace_back(std::move(*rule)) : nullptr;
@@ -113,9 +115,10 @@ class RuleTable::Tables {
   Dwarf_CFI* debug_frame() {
     if (!debug_) {
       const ElfImage& own = binary_->elf();
-      debug_.emplace(own.section(".debug_frame") != nullptr ? own : binary_->debug_elf());
+      const ElfImage& image = own.section(".debug_frame") != nullptr ? own : binary_->debug_elf();
+      debug_.emplace(image);
       debug_->load(".debug_frame");
-      debug_frame_ = dwarf_getcfi(debug_->get());
+      if (RuleCheck(image, ".debug_frame").allows(0)) debug_frame_ = dwarf_getcfi(debug_->get());
     }
     return debug_frame_;
   }
@@ -130,6 +133,7 @@ class RuleTable::Tables {
 
   std::shared_ptr<const Binary> binary_;
   Architecture architecture_;
+  RuleCheck eh_check_;
   std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
   std::unique_ptr<Dwarf_CFI, int (*)(Dwarf_CFI*)> eh_frame_{nullptr, dwarf_cfi_end};
   std::optional<DwarfHandle> debug_;

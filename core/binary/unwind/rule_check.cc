@@ -1,0 +1,108 @@
+#include "core/binary/unwind/rule_check.h"
+
+#include <dwarf.h>
+
+#include <utility>
+
+#include "core/base/error.h"
+
+namespace profconv::unwind {
+namespace {
+
+constexpr uint64_t kMostRegisters = 256;
+constexpr int kMostRememberedStates = 1024;
+
+// A version, the encodings that all linkers use, the section's address and the number of entries.
+constexpr std::string_view kIndexStart = "\x01\x1b\x03\x3b";
+constexpr size_t kIndexHeaderBytes = 12;
+constexpr size_t kIndexEntryBytes = 8;
+
+// A letter for each: a register that gets a rule, another number, an address, a block, or so many bytes.
+std::string_view operands_of(uint8_t code) {
+  if (code >= DW_CFA_advance_loc) return code >= DW_CFA_offset && code < DW_CFA_restore ? "n" : "";
+  // clang-format off
+  switch (code) {
+    case DW_CFA_set_loc: return "a";
+    case DW_CFA_advance_loc1: return "1";
+    case DW_CFA_advance_loc2: return "2";
+    case DW_CFA_advance_loc4: return "4";
+    case DW_CFA_MIPS_advance_loc8: return "8";
+    case DW_CFA_restore_extended: case DW_CFA_undefined: case DW_CFA_same_value: return "r";
+    case DW_CFA_offset_extended: case DW_CFA_offset_extended_sf: case DW_CFA_GNU_negative_offset_extended:
+    case DW_CFA_register: case DW_CFA_val_offset: case DW_CFA_val_offset_sf: return "rn";
+    case DW_CFA_expression: case DW_CFA_val_expression: return "rb";
+    case DW_CFA_def_cfa: case DW_CFA_def_cfa_sf: return "nn";
+    case DW_CFA_def_cfa_register: case DW_CFA_def_cfa_offset: case DW_CFA_def_cfa_offset_sf:
+    case DW_CFA_GNU_args_size: return "n";
+    case DW_CFA_def_cfa_expression: return "b";
+    default: return "";
+  }
+  // clang-format on
+}
+
+}  // namespace
+
+RuleCheck::RuleCheck(const ElfImage& image, std::string_view section)
+    : entries_(image, section), swaps_(image.swaps()) {
+  const ElfImage::Section* rules = image.section(section);
+  const ElfImage::Section* index = section == ".eh_frame" ? image.section(".eh_frame_hdr") : nullptr;
+  if (rules == nullptr || index == nullptr || index->stored.size() < kIndexHeaderBytes) return;
+  ByteReader header(index->stored, index->name, 0, swaps_);
+  if (header.bytes(kIndexStart.size()) != kIndexStart) return;
+  if (index->address + kIndexStart.size() + header.read<int32_t>() != rules->address) return;
+  const uint64_t size = uint64_t{header.u32()} * kIndexEntryBytes;
+  if (size <= header.remaining()) index_ = header.bytes(size);
+  index_address_ = index->address;
+  section_address_ = rules->address;
+}
+
+bool RuleCheck::allows(uint64_t address) {
+  if (index_.empty()) {
+    if (!is_all_sound_) is_all_sound_ = are_sound(0, UINT64_MAX);
+    return *is_all_sound_;
+  }
+  const auto field = [&](size_t entry, size_t at) {
+    return index_address_ + load<int32_t>(&index_[entry * kIndexEntryBytes + at], swaps_);
+  };
+  size_t after = 0;
+  for (size_t end = index_.size() / kIndexEntryBytes; after < end;) {
+    const size_t middle = (after + end) / 2;
+    address < field(middle, 0) ? end = middle : after = middle + 1;
+  }
+  return after > 0 && are_sound(field(after - 1, 4) - section_address_, 1);
+}
+
+bool RuleCheck::are_sound(uint64_t offset, uint64_t count) try {
+  for (uint64_t checked_common = 0; count > 0; --count) {
+    const std::optional<FrameEntries::Function> function = entries_.next(offset);
+    if (!function) break;
+    const ByteReader& common = function->common_instructions;
+    if (std::exchange(checked_common, common.offset()) != common.offset()) check(common, function->encoding);
+    check(function->instructions, function->encoding);
+  }
+  return true;
+} catch (const Error&) {
+  return false;
+}
+
+void RuleCheck::check(ByteReader instructions, uint8_t encoding) const {
+  for (int states = 0; !instructions.at_end();) {
+    const uint8_t code = instructions.u8();
+    if (code == DW_CFA_restore_state) --states;
+    if (code == DW_CFA_remember_state && ++states > kMostRememberedStates)
+      instructions.fail("too many states");
+    for (const char operand : operands_of(code)) {
+      if (operand == 'a') {
+        entries_.read_address(instructions, encoding);
+      } else if (operand <= '8') {
+        instructions.skip(operand - '0');
+      } else if (const uint64_t number = instructions.varint(); operand == 'b') {
+        instructions.skip(number);
+      } else if (operand == 'r' && number >= kMostRegisters) {
+        instructions.fail("no such register");
+      }
+    }
+  }
+}
+
+}  // namespace profconv::unwind

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/binary/unwind/frame_entries.h"
+
+namespace profconv::unwind {
+
+// Keeps damaged rules from libdw. It makes a row as long as the highest register number that it meets, and
+// copies that for each state it is told to remember, so that one wrong byte can cost gigabytes.
+class RuleCheck {
+ public:
+  RuleCheck(const ElfImage& image, std::string_view section);
+
+  // Whether libdw may be asked about this address.
+  bool allows(uint64_t address);
+
+ private:
+  void check(ByteReader instructions, uint8_t encoding) const;
+  // Checks up to `count` functions.
+  bool are_sound(uint64_t offset, uint64_t count);
+
+  FrameEntries entries_;
+  bool swaps_;
+  // The sorted table of .eh_frame_hdr. Without one, libdw goes through the whole section, and so does this.
+  std::string_view index_;
+  uint64_t index_address_ = 0;
+  uint64_t section_address_ = 0;
+  std::optional<bool> is_all_sound_;
+};
+
+}  // namespace profconv::unwind
