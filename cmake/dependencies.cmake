@@ -5,7 +5,7 @@ find_package(Boost REQUIRED)
 find_package(BZip2 REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(package zlib libzstd liblzma libdeflate libisal libxxhash libdw libelf re2 libtraceevent ncursesw)
+foreach(package zlib libzstd liblzma libdeflate libisal libxxhash libdw libelf re2 ncursesw)
   pkg_check_modules(${package} REQUIRED QUIET IMPORTED_TARGET ${package})
   # re2.pc asks for -std=c++11.
   set_target_properties(PkgConfig::${package} PROPERTIES INTERFACE_COMPILE_OPTIONS "")
