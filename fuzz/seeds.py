@@ -3,6 +3,7 @@ import gzip
 import json
 import struct
 import sys
+import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests/commands"))
@@ -67,6 +68,21 @@ def perf_recordings() -> list[bytes]:
             (CORPUS / "demo.dwarf.data").read_bytes()]
 
 
+def dynamic_program(folder: Path, *flags: str) -> bytes:
+    """A stand-in for the demo, with stubs where the samples of its recording fall."""
+    calls = "".join(f"void f{n}(void); f{n}();" for n in range(16))
+    source = f"static inline void all(void) {{ {calls} }} void _start(void) {{ all(); all(); }}"
+    run("gcc", "-xc", "-", "-O2", "-shared", "-nostdlib", "-Wl,-z,norelro", *flags,
+        "-fdebug-prefix-map=" + str(folder) + "=.", "-o", "program", stdin=source, cwd=folder)
+    return (folder / "program").read_bytes()
+
+
+def programs() -> list[bytes]:
+    with tempfile.TemporaryDirectory() as folder:
+        return [(CORPUS / "demo").read_bytes(), dynamic_program(Path(folder), "-s"),
+                dynamic_program(Path(folder), "-gdwarf-4", "-gz", "-fno-asynchronous-unwind-tables")]
+
+
 def jitdump() -> bytes:
     load = struct.pack("<IIQQQQ", 1, 1, JIT_CODE, JIT_CODE, 64, 1) + b"hot\0" + bytes(64)
     move = struct.pack("<IIQQQQQ", 1, 1, JIT_CODE + 64, JIT_CODE, JIT_CODE + 64, 64, 1)
@@ -129,7 +145,7 @@ def main() -> None:
         "perf-script": [converted("to-perf-script"), tracepoint],
         "collapsed": [converted("to-collapsed"), b"a;b_[k] 1.5 2\na 3 4\n"],
         "unwinder": [eh_frame],
-        "elf": [(CORPUS / "demo").read_bytes()],
+        "elf": programs(),
         "perf-map": [b"10000 40 JS:*hot demo.js:1\n0x10020 0x80 Ldemo/Main;::run\n"],
         "jitdump": [jitdump()],
     }

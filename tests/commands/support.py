@@ -15,6 +15,7 @@ PROGRAMS = ROOT / "tests/programs"
 SHARED = Path(os.environ.get("PROFCONV_SHARED", ROOT.parent / "shared"))
 # For recordings in which even a short function must get samples.
 OFTEN = ("-e", "cpu-clock", "-F", "7919")
+SANITIZED = "PROFCONV_SANITIZED" in os.environ
 
 
 def run(*command, stdin=b"", status=0, timeout=120, env=None, **more):
@@ -54,6 +55,11 @@ def require(*programs):
     for program in programs:
         if not shutil.which(program):
             pytest.skip(f"{program} is not installed")
+
+
+def require_no_sanitizer(reason):
+    if SANITIZED:
+        pytest.skip(reason)
 
 
 def require_shared():

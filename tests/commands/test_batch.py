@@ -10,7 +10,7 @@ import time
 import pytest
 
 from known_samples import random_samples, write_script
-from support import CORPUS, PROFCONV, ROOT, profconv, require, run, text
+from support import CORPUS, PROFCONV, ROOT, profconv, require, require_no_sanitizer, run, text
 
 DEMO = (CORPUS / "demo.perf.data").read_bytes()
 
@@ -170,6 +170,7 @@ def test_shards_take_each_file_once(tmp_path, batch, is_listed):
 
 def test_files_share_the_work_on_their_binary(tmp_path):
     require("strace")
+    require_no_sanitizer("LeakSanitizer cannot work under strace")
     fill(tmp_path, {f"runs/{n}": DEMO for n in range(12)})
 
     def mappings(*inputs):

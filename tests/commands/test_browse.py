@@ -7,7 +7,7 @@ import time
 import pytest
 
 from report_support import HOSTILE, MIXED, SMALL, rows
-from support import profconv, require, run
+from support import profconv, require, require_no_sanitizer, run
 
 
 class Session:
@@ -129,6 +129,8 @@ def test_names_stay_inert(session):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGQUIT, signal.SIGSEGV])
 def test_signals_restore_the_terminal(session, number):
+    if number == signal.SIGSEGV:
+        require_no_sanitizer("sanitizers take this signal for a finding")
     session.start(SMALL, "sh -c 'echo $$ >pid; exec profconv browse profile'")
     os.kill(int((session.folder / "pid").read_text()), number)
     session.assert_restored(128 + number)

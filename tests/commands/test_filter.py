@@ -8,7 +8,8 @@ import pytest
 from known_samples import (APP, KERNEL, LIBC, MPI, Sample, costs, expected_costs, names, random_samples, table, totals,
                            write_script)
 from perf_builder import Recording
-from support import CORPUS, PROFCONV, SHARED, profconv, record, require, require_shared, run, stacks, text
+from support import (CORPUS, PROFCONV, SHARED, profconv, record, require, require_no_sanitizer, require_shared, run,
+                     stacks, text)
 
 SAMPLES = random_samples(1)
 DEMO = ("--binary", CORPUS / "demo", CORPUS / "demo.perf.data")
@@ -229,6 +230,7 @@ def test_bad_usage(known, options, words):
 @pytest.mark.parametrize("options", [("--comms", "app", "--hide", "0x1100"), ("--time", "50%-100%")])
 def test_memory_does_not_grow_with_the_samples(tmp_path, options):
     require("/usr/bin/time")
+    require_no_sanitizer("sanitizers hold on to freed memory")
     peaks = Counter()
     for count in (600_000, 1_800_000):
         made = Recording()

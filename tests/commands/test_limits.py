@@ -1,18 +1,17 @@
 """Past a limit, a refusal that names it; below, awkward shapes convert. Both in bounded memory."""
 import gzip
-import os
 import resource
 import struct
 
 import pytest
 
 import perf_builder as pb
-from support import profconv, stacks, text
+from support import SANITIZED, profconv, stacks, text
 
 
 def bounded():
     # Sanitizers reserve terabytes of address space.
-    if "PROFCONV_SANITIZED" not in os.environ:
+    if not SANITIZED:
         resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
 
 
@@ -28,7 +27,7 @@ PAST_A_LIMIT = {
     "perf script events": lambda: "".join(f"a 1 1.0: 1 event{n}:\n\t1 f (/x)\n\n" for n in range(5000)),
     "JSON nesting": lambda: '{"head": ' + '{"functionName": "f", "id": 1, "children": [' * 5000 + "]}" * 5000 + "}",
     "stream frame": lambda: b"\x89PCS\r\n\x1a\n" + struct.pack("<IBIQ", 1, 2, 2**31, 0),
-    "expansion": lambda: gzip.compress(gzip.compress(b"a;b 1\n" + b"\n" * (1 << 20)) * 400),
+    "expansion": lambda: gzip.compress(gzip.compress(b"a;b 1\n#" + b"x" * (1 << 20) + b"\n") * 400),
 }
 
 

@@ -13,7 +13,7 @@ from known_samples import (APP, LIBC, MPI, Sample, costs, expected_costs, names,
 from perf_builder import Recording
 from perf_peer import report_costs
 from report_support import script_sample
-from support import CORPUS, PROFCONV, parse_collapsed, profconv, record, require, run, shell, stacks, text
+from support import CORPUS, PROFCONV, parse_collapsed, profconv, record, require, require_no_sanitizer, run, shell, stacks, text
 
 DEMO = ("--binary", CORPUS / "demo", CORPUS / "demo.perf.data")
 
@@ -211,6 +211,7 @@ def test_sources_survive_a_merge_of_merges(tmp_path):
 
 
 def test_merging_takes_memory_for_stacks_not_files(tmp_path):
+    require_no_sanitizer("sanitizers hold on to freed memory")
     require("/usr/bin/time")
     profconv(write_script(tmp_path / "script", random_samples(1, 2000)), "-o", tmp_path / "p.pcs")
 
