@@ -13,7 +13,8 @@ from known_samples import (APP, LIBC, MPI, Sample, costs, expected_costs, names,
 from perf_builder import Recording
 from perf_peer import report_costs
 from report_support import script_sample
-from support import CORPUS, PROFCONV, parse_collapsed, profconv, record, require, require_no_sanitizer, run, shell, stacks, text
+from support import (CORPUS, PROFCONV, parse_collapsed, profconv, record, require, require_no_sanitizer, run, shell,
+                     stacks, text)
 
 DEMO = ("--binary", CORPUS / "demo", CORPUS / "demo.perf.data")
 
