@@ -3,7 +3,7 @@
 # recordings hold both. demo.v1.* stay as they are: they prove that old streams still open.
 set -euo pipefail
 corpus=$(dirname "$(readlink -f "$0")")
-[[ $(hostname) == demo ]] || exec unshare --uts sh -c 'hostname demo && exec "$0"' "$corpus/record.sh"
+[[ $(hostname) == demo ]] || exec unshare --uts sh -c "hostname demo && exec '$corpus/record.sh'"
 
 mkdir /tmp/demo
 trap 'rm -r /tmp/demo' EXIT
