@@ -17,10 +17,10 @@ std::strong_ordering compare(const Profile& profile, ModuleId a, ModuleId b) {
 
 std::strong_ordering compare(const Profile& profile, FunctionId a, FunctionId b) {
   if (a == b) return std::strong_ordering::equal;
-  if (const auto order = profile.name(a) <=> profile.name(b); order != 0) return order;
+  if (const auto order = profile.name(a) <=> profile.name(b); std::is_neq(order)) return order;
   const Function left = profile.function(a);
   const Function right = profile.function(b);
-  if (const auto order = compare(profile, left.module, right.module); order != 0) return order;
+  if (const auto order = compare(profile, left.module, right.module); std::is_neq(order)) return order;
   const auto rest = [&](const Function& f) {
     return std::tuple(profile.text(f.system_name), profile.text(f.file), f.start_line, f.ordinal, f.kind);
   };
@@ -30,12 +30,12 @@ std::strong_ordering compare(const Profile& profile, FunctionId a, FunctionId b)
 std::strong_ordering compare(const Profile& profile, LocationId a, LocationId b) {
   const Location left = profile.location(a);
   const Location right = profile.location(b);
-  if (const auto order = compare(profile, left.module, right.module); order != 0) return order;
+  if (const auto order = compare(profile, left.module, right.module); std::is_neq(order)) return order;
   if (left.offset != right.offset) return left.offset <=> right.offset;
   return std::lexicographical_compare_three_way(
       left.frames.begin(), left.frames.end(), right.frames.begin(), right.frames.end(),
       [&](const Frame& x, const Frame& y) {
-        if (const auto order = compare(profile, x.function, y.function); order != 0) return order;
+        if (const auto order = compare(profile, x.function, y.function); std::is_neq(order)) return order;
         return std::tuple(profile.text(x.file), x.line, x.column) <=>
                std::tuple(profile.text(y.file), y.line, y.column);
       });
