@@ -72,6 +72,6 @@ def record(output, *arguments, **more):
     require("perf")
     events = () if "-e" in arguments else ("-e", "cpu-clock", "-F", "999")
     done = run("perf", "record", "-q", "-N", "--no-bpf-event", *events, "-o", output, *arguments, status=None, **more)
-    if done.returncode != 0 and not (Path(output).exists() and Path(output).stat().st_size):
+    if done.returncode != 0 and not (Path(output).is_file() and Path(output).stat().st_size):
         pytest.skip(f"perf record is not possible here: {done.stderr.decode(errors='replace')[:200]}")
     return output

@@ -65,14 +65,14 @@ def test_self_costs_equal_perf_report(tmp_path):
     assert len(named) > 50 and {name: ours[name] for name in named} == named
 
 
-def test_a_live_pipe(program):
-    record("/dev/null", "true")
+def test_a_live_pipe(tmp_path, program):
+    record(tmp_path / "probe", "-g", "true")
     output = shell(f"perf record -q -N -e cpu-clock -g -o - {program} | to-collapsed").stdout.decode()
     assert ";main;mid;leaf " in output
 
 
 def test_short_processes_without_round_markers(tmp_path):
-    record(tmp_path / "probe", "true")
+    record(tmp_path / "probe", "-g", "true")
     piped = run("perf", "record", "-q", "-N", "-e", "cpu-clock", "-g", "-m", "8", "-o", "-",
                 "sh", "-c", "for i in $(seq 100); do /bin/true & done; wait").stdout
     stripped = piped[:16] + b"".join(data for kind, data in pb.split_records(piped) if kind != pb.ROUND)
@@ -82,7 +82,7 @@ def test_short_processes_without_round_markers(tmp_path):
 
 
 def test_a_killed_recording(tmp_path, program):
-    data = record(tmp_path / "perf.data", "true")
+    data = record(tmp_path / "perf.data", "-g", "true")
     run("perf", "record", "-q", "-N", "-e", "cpu-clock", "-g", "-m", "2", "-o", data, "sh", "-c",
         f"{program}; kill -9 $PPID", status=-signal.SIGKILL)
     done = profconv("to-collapsed", data)
