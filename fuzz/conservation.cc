@@ -33,7 +33,10 @@ class Tally final : public Stage {
   void consume(Batch& batch) override {
     // A stream may name folders to search, and those would be this machine's.
     profile().symbol_options().search_dirs.clear();
-    for (const Sample& row : batch.rows) {
+    for (Sample& row : batch.rows) {
+      // to-perf-script would spread this row over up to a million samples, which leaves no time for other
+      // inputs.
+      if (row.time == kNoTime && (std::abs(row.value) | std::abs(row.count)) > 100) row.time = 0;
       totals_.is_huge |= (std::abs(row.value) | std::abs(row.count)) >> 48 != 0;
       if (!batch.is_graph || profile().parent(row.stack) == StackId::kEmpty)
         totals_.values[row.event] += row.value;
