@@ -134,8 +134,9 @@ def test_the_documented_extension_builds_and_runs(prefix, tmp_path):
     steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", session, re.M)
     assert len(steps) == 3
     # The library may have been built with sanitizers, which its users then need too.
-    flags = re.search(r"^CMAKE_CXX_FLAGS:STRING=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M)[1]
-    environment = {**only(prefix), "CMAKE_PREFIX_PATH": str(prefix), "CXXFLAGS": flags}
+    cache = dict(re.findall(r"^CMAKE_CXX_(\w+):\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M))
+    environment = {**only(prefix), "CMAKE_PREFIX_PATH": str(prefix), "CXX": cache["COMPILER"],
+                   "CXXFLAGS": cache["FLAGS"]}
     for command, output in steps:
         assert shell(command, cwd=tmp_path, env=environment, timeout=600).stdout.decode() == output
 
