@@ -144,10 +144,16 @@ class StreamReader {
   }
 
   StackId read_stack() {
-    auto stack = take<StackId>();
+    const uint64_t known = frame_.varint();
+    auto stack = look_up<StackId>(known);
+    uint32_t depth = depths_[known];
     for (uint64_t left = frame_.varint(); left > 0; --left) {
+      if (++depth > limits::kStackDepth) {
+        frame_.fail(fmt::format("a stack exceeds the limit of {} frames", limits::kStackDepth));
+      }
       stack = profile_.add_stack(stack, take<LocationId>());
       define(stack);
+      depths_.push_back(depth);
     }
     return stack;
   }
@@ -203,6 +209,7 @@ class StreamReader {
   Tables<StringId, ModuleId, FunctionId, LocationId, StackId, ThreadId, LabelSetId, EventId> tables_{
       {StringId{}}, {ModuleId{}}, {FunctionId{}}, {LocationId{}},
       {StackId{}},  {ThreadId{}}, {LabelSetId{}}, {}};
+  std::vector<uint32_t> depths_ = {0};  // Of the stream's stacks.
   std::vector<stream::Totals> totals_;
   Sample row_;
   uint64_t event_ = 0;

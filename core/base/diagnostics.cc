@@ -84,11 +84,9 @@ std::vector<std::string> Diagnostics::take_lines() {
   return lines;
 }
 
-void Diagnostics::flush(std::string_view subject) {
+void Diagnostics::flush() {
   end_progress();
-  for (const std::string& line : take_lines()) {
-    print_message(fmt::format("{}{}{}", subject, subject.empty() ? "" : ": ", line));
-  }
+  for (const std::string& line : take_lines()) print_message(line);
 }
 
 }  // namespace profconv

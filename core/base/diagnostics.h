@@ -32,8 +32,8 @@ class Diagnostics {
 
   // What has been said, a line each, for a caller that gathers the messages of many conversions.
   std::vector<std::string> take_lines();
-  // Prints what has been said, with `subject` (a file name, in a batch) before each line.
-  void flush(std::string_view subject = {});
+  // Prints those lines.
+  void flush();
 
  private:
   struct Message {

@@ -40,7 +40,8 @@ COMPARISONS = [
     ("to-flamegraph {}", "flamegraph.pl {}", 15, ["go.folded"]),
     ("profconv --no-inline {} | filter | to-callgrind", "filter --no-inline {} then to-callgrind", 0.75,
      FRAME_POINTERS),
-    ("to-collapsed --no-inline {}", "filter --no-inline --ignore ^absent$ {} then to-collapsed", None, ["go.data"]),
+    *((f"filter --no-inline {option} {{}} then to-collapsed", "to-collapsed --no-inline {}", 0.87, FRAME_POINTERS)
+      for option in ("--where dso!=absent", "--ignore ^absent$")),
 ]
 MEMORY = ("to-collapsed {}", "perf report --stdio --no-children -g folded -i {}", ["go.data", *DWARF])
 
@@ -111,9 +112,9 @@ def compare(pattern):
         prepare(name)
         mine, theirs = measure(ours), measure(peer)
         ratio = theirs.seconds / mine.seconds
-        rows.append((ratio / goal if goal else float("inf"), [
+        rows.append((ratio / goal, [
             f"`{ours}`", f"{mine.seconds:.3f}", f"{mine.megabytes:.0f}", f"`{peer}`", f"{theirs.seconds:.2f}",
-            f"{ratio:.2f}" if ratio < 3 else f"{ratio:.1f}", f"{goal or ''}"]))
+            f"{ratio:.2f}" if ratio < 3 else f"{ratio:.1f}", str(goal)]))
     print_table(["profconv", "s", "MB", "Peer", "s", "Ratio", "Goal"], [row for _, row in sorted(rows)])
 
     ours, peer, names = MEMORY

@@ -1,4 +1,5 @@
 """Past a limit, a refusal that names it; below, awkward shapes convert. Both in bounded memory."""
+import ctypes
 import gzip
 import resource
 import struct
@@ -35,6 +36,15 @@ PAST_A_LIMIT = {
 def test_past_a_limit(case):
     done = profconv("to-collapsed", stdin=PAST_A_LIMIT[case](), status=1, **LIMITED)
     assert b"limit of" in done.stderr and done.stderr.count(b"\n") == 1
+
+
+def test_a_stream_with_too_deep_a_stack():
+    # A varint 100001, then that many locations, after one event and the start of a row.
+    payload = b"\7\1e\0\0\0\0" + b"\0" + b"\0\0" + b"\xa1\x8d\6" + bytes(DEPTH)
+    xxhash = ctypes.CDLL("libxxhash.so.0").XXH3_64bits_withSeed
+    xxhash.argtypes, xxhash.restype = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64], ctypes.c_uint64
+    stream = b"\x89PCS\r\n\x1a\n" + struct.pack("<IBIQ", 1, 2, len(payload), xxhash(payload, len(payload), 2)) + payload
+    assert b"limit of 100000 frames" in profconv("to-collapsed", stdin=stream, status=1, **LIMITED).stderr
 
 
 def test_many_mappings_and_forks_of_them():
