@@ -9,7 +9,7 @@ namespace profconv {
 namespace {
 
 // Where the next stage needs names at once, this many batches may wait for them while reading goes on.
-constexpr size_t kMostHeldBatches = 32;
+constexpr size_t kMostHeldBatches = 128;
 
 class Symbolizer final : public Stage {
  public:
