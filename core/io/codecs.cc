@@ -23,6 +23,8 @@ class StreamCodec : public Codec {
     stream_.next_out = reinterpret_cast<decltype(stream_.next_out)>(output);
     stream_.avail_out = capacity;
     const State state = run();
+    // After an error, ISA-L's counts are meaningless.
+    if (stream_.avail_in > input.size() || stream_.avail_out > capacity) return {0, 0, State::kDamaged};
     return {input.size() - stream_.avail_in, capacity - stream_.avail_out, state};
   }
 
@@ -45,7 +47,8 @@ class GzipCodec final : public StreamCodec<inflate_state> {
 
  private:
   State run() override {
-    const bool is_sound = isal_inflate(&stream_) >= 0;
+    // The caller offers a whole header, so one that is still incomplete has no end.
+    const bool is_sound = isal_inflate(&stream_) >= 0 && stream_.wrapper_flag != 0;
     return state_of(is_sound && stream_.block_state == ISAL_BLOCK_FINISH, is_sound);
   }
 };

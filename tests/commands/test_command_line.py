@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from support import BIN, PROFCONV, profconv, shell, stacks, text
+from support import BIN, PROFCONV, ROOT, profconv, shell, stacks, text
 
 SMALL = "main;a 3\nmain;b 4\n"
 LARGE = "".join(f"main;function_{n};leaf_{n * 7919 % 1000} {n + 1}\n" for n in range(100000))
@@ -223,3 +223,18 @@ def test_compressed_text_that_is_cut_can_be_salvaged(size):
 def test_counted_events_have_no_samples_to_show():
     graph = "events: Ir\nfn=main\n1 5\n"
     assert "not sampled" in one_line(profconv("to-collapsed", "--show-as", "samples", stdin=graph, status=2))
+
+
+def test_gzip_headers_with_optional_fields_whole_and_cut():
+    header = b"\x1f\x8b\x08\x1c" + bytes(6) + b"\x04\x00" + b"xx\0\0" + b"name\0" + b"comment\0"
+    packed = header + gzip.compress(SMALL.encode())[10:]
+    assert stacks(stdin=packed * 2) == {"main;a": 6, "main;b": 8}
+    for size in range(3, len(packed)):
+        message = one_line(profconv("to-collapsed", stdin=packed[:size], status=1))
+        assert int(re.search(r"offset (\d+): the gzip data", message)[1]) <= size
+
+
+def test_damaged_gzip_data_is_reported_at_an_offset_within_it():
+    damaged = (ROOT / "fuzz/reproducers/collapsed/damaged-gzip").read_bytes()
+    message = one_line(profconv("to-collapsed", stdin=damaged, status=1))
+    assert int(re.search(r"offset (\d+): the gzip data is damaged", message)[1]) <= len(damaged)
