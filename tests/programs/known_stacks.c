@@ -77,7 +77,8 @@ int main(int argc, char** argv) {
   const char* name = argc > 1 ? argv[1] : "plain";
   if (strcmp(name, "fork") == 0 && fork() != 0) return wait(NULL) < 0;
   if (strcmp(name, "signal") == 0) {
-    const struct itimerval often = {{0, 2000}, {0, 2000}};
+    // No multiple of a sampling period, or every sample could miss the handler.
+    const struct itimerval often = {{0, 1777}, {0, 1777}};
     signal(SIGALRM, handler);
     setitimer(ITIMER_REAL, &often, NULL);
   }
