@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <string>
 
+#include "core/base/paths.h"
 #include "core/base/text.h"
 
 namespace profconv {
@@ -32,8 +33,7 @@ const Verb* Registry::find_verb(std::string_view name) const {
 
 const Verb* Registry::writer_for(std::string_view output_path) const {
   const std::string name(base_name(output_path));
-  const bool is_compressed = name.ends_with(".gz") || name.ends_with(".zst");
-  const std::string plain_name = is_compressed ? name.substr(0, name.rfind('.')) : name;
+  const std::string plain_name(without_compression_suffix(name));
   const Verb* by_prefix = nullptr;
   for (const Verb* verb : verbs) {
     const std::vector<std::string> patterns =

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "core/base/paths.h"
 #include "core/base/text.h"
 #include "core/binary/elf_image.h"
 #include "core/binary/overwritten.h"
@@ -40,8 +41,8 @@ std::optional<Module> parse_mapping(Source& source, std::string_view line, const
   module.device = makedev(device_major, device_minor);
   constexpr std::string_view kBuild = "$build";
   if (path.starts_with(kBuild) && !build.empty()) path.replace(0, kBuild.size(), build);
-  if (constexpr std::string_view kDeleted = " (deleted)"; path.ends_with(kDeleted)) {
-    path.resize(path.size() - kDeleted.size());
+  if (const size_t size = without_deleted_mark(path).size(); size != path.size()) {
+    path.resize(size);
     // gperftools records no device, but whatever file has this path now is certainly another one.
     struct stat status {};
     if (stat(path.c_str(), &status) == 0) module.device = status.st_dev;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/paths.h"
 #include "core/binary/elf_image.h"
 #include "core/binary/overwritten.h"
 #include "readers/perf/jit_code.h"
@@ -14,7 +15,6 @@ namespace profconv::perf {
 namespace {
 
 constexpr std::string_view kKernelName = "[kernel.kallsyms]";
-constexpr std::string_view kDeleted = " (deleted)";
 
 // Memory that no file on disk describes: code there was made at run time.
 bool is_anonymous(std::string_view path) {
@@ -58,7 +58,7 @@ void Mappings::read_mmap(const Record& record, ByteReader body) {
 
 ModuleId Mappings::add_module(std::string_view path, Module module) {
   if (module.build_id == StringId::kEmpty) module.build_id = profile_.add_string(metadata_.build_id(path));
-  if (path.ends_with(kDeleted)) path.remove_suffix(kDeleted.size());
+  path = without_deleted_mark(path);
   if (module.build_id == StringId::kEmpty)
     disown_if_overwritten(module, std::string(path), source_.input().path());
   module.path = profile_.add_string(path);

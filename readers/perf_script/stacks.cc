@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/paths.h"
 #include "core/base/text.h"
 #include "core/binary/demangle.h"
 
@@ -67,8 +68,7 @@ Stacks::KnownLine Stacks::learn(std::string_view text) {
 }
 
 ModuleId Stacks::module_of(std::string_view dso) {
-  constexpr std::string_view kDeleted = " (deleted)";
-  if (dso.ends_with(kDeleted)) dso.remove_suffix(kDeleted.size());
+  dso = without_deleted_mark(dso);
   const StringId path = profile_.add_string(dso);
   ModuleId& module = modules_[path];
   if (module == ModuleId::kNone && !dso.empty())

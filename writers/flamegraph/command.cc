@@ -4,6 +4,7 @@
 
 #include "core/analysis/sample_sums.h"
 #include "core/base/error.h"
+#include "core/base/paths.h"
 #include "core/base/text.h"
 #include "core/pipeline/verb.h"
 #include "writers/flamegraph/picture.h"
@@ -77,8 +78,7 @@ class FlameCommand final : public Command {
     }
     if (options_.form == Form::kHtml) request.suffix = ".html";
     if (options_.form != Form::kByName) return;
-    std::string_view name = request.output;
-    if (name.ends_with(".gz") || name.ends_with(".zst")) name = name.substr(0, name.rfind('.'));
+    const std::string_view name = without_compression_suffix(request.output);
     options_.form = name.ends_with(".html") ? Form::kHtml : Form::kSvg;
   }
 
