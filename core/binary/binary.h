@@ -18,11 +18,8 @@ class Binary {
   // The file that holds the code and .eh_frame, unless only its debug file was found.
   const ElfImage& elf() const { return *code_; }
   // The file that holds DWARF and .symtab, looked for on first use; elf() itself if there is none better.
-  // Read its sections with contents(): they may be compressed, which libelf cannot undo in a read-only map.
   const ElfImage& debug_elf() const;
 
-  std::string_view image() const { return elf().bytes(); }
-  std::string_view debug_image() const { return debug_elf().bytes(); }
   // The link-time address, which symbols, DWARF and unwind tables all use.
   std::optional<uint64_t> address_of(uint64_t file_offset) const { return code_->address_of(file_offset); }
   const SymbolOptions& options() const { return options_; }

@@ -66,7 +66,6 @@ ElfPointer ElfImage::parse(std::string_view bytes, std::shared_ptr<const void> o
   image->type_ = header.e_type;
   image->machine_ = header.e_machine;
   image->sections_ = read_sections(elf.get(), header, bytes);
-  image->inflated_ = std::make_unique<Lazy<Inflated>[]>(image->sections_.size());
   const auto look_for_id = [&](std::string_view notes) {
     if (image->build_id_.empty()) image->build_id_ = build_id_in_notes(notes, image->swaps());
   };
@@ -74,16 +73,23 @@ ElfPointer ElfImage::parse(std::string_view bytes, std::shared_ptr<const void> o
     if (section.type == SHT_NOTE) look_for_id(section.stored);
     if (section.name == ".text" && section.type == SHT_NOBITS) image->holds_code_ = false;
   }
+  Section unwind_index{.name = ".eh_frame_hdr"};
   GElf_Phdr segment;
   for (int i = 0; i < header.e_phnum && gelf_getphdr(elf.get(), i, &segment) != nullptr; ++i) {
     if (segment.p_type == PT_NOTE) look_for_id(part_of(bytes, segment.p_offset, segment.p_filesz));
+    if (segment.p_type == PT_GNU_EH_FRAME) {
+      unwind_index.address = segment.p_vaddr;
+      unwind_index.stored = part_of(bytes, segment.p_offset, segment.p_filesz);
+    }
     if (segment.p_type != PT_LOAD) continue;
     image->segments_.push_back({segment.p_offset, segment.p_vaddr,
                                 image->holds_code_ ? segment.p_filesz : segment.p_memsz, segment.p_align,
                                 (segment.p_flags & PF_X) != 0});
   }
   if (!image->holds_code_) image->restore_segment_offsets();
+  if (image->sections_.empty()) image->restore_unwind_sections(unwind_index);
   std::ranges::stable_partition(image->segments_, &Segment::is_executable);
+  image->inflated_ = std::make_unique<Lazy<Inflated>[]>(image->sections_.size());
   return image;
 }
 
@@ -113,6 +119,16 @@ void ElfImage::restore_segment_offsets() {
     segment.offset = end + (segment.address - end) % std::max<uint64_t>(segment.alignment, 1);
     end = segment.offset + segment.size;
   }
+}
+
+// sstrip removes the section headers, but a segment still leads to the unwind rules. They end by themselves.
+void ElfImage::restore_unwind_sections(const Section& index) {
+  constexpr size_t kAt = kUnwindIndexStart.size();
+  if (!index.stored.starts_with(kUnwindIndexStart) || index.stored.size() < kAt + sizeof(int32_t)) return;
+  const uint64_t address = index.address + kAt + load<int32_t>(&index.stored[kAt], swaps());
+  const uint64_t offset = file_offset_of(address).value_or(UINT64_MAX);
+  if (offset > bytes_.size()) return;
+  sections_ = {index, {.name = ".eh_frame", .address = address, .stored = bytes_.substr(offset)}};
 }
 
 bool ElfImage::is_64_bit() const { return bytes_[EI_CLASS] == ELFCLASS64; }

@@ -71,6 +71,7 @@ class ElfImage {
   };
   Inflated inflate(const Section& section) const;
   void restore_segment_offsets();
+  void restore_unwind_sections(const Section& index);
 
   std::string_view bytes_;
   std::shared_ptr<const void> owner_;
@@ -83,6 +84,9 @@ class ElfImage {
   std::vector<Segment> segments_;  // Executable ones first.
   std::unique_ptr<Lazy<Inflated>[]> inflated_;
 };
+
+// How all linkers start .eh_frame_hdr: a version and three encodings. The address of .eh_frame follows.
+constexpr std::string_view kUnwindIndexStart = "\x01\x1b\x03\x3b";
 
 using ElfPointer = std::shared_ptr<const ElfImage>;
 

@@ -38,7 +38,7 @@ bool SignalFrames::is_signal_return(uint64_t address) const {
   if (profile_.module(location.module).kind == ModuleKind::kVdso) return true;
   if (const auto binary = find_binary(profile_, location.module); binary && binary->elf().holds_code()) {
     constexpr std::string_view kCode("\x48\xc7\xc0\x0f\0\0\0\x0f\x05", 9);  // mov $15, %rax; syscall
-    const std::string_view image = binary->image();
+    const std::string_view image = binary->elf().bytes();
     return image.substr(std::min<size_t>(location.offset, image.size())).starts_with(kCode);
   }
   // Without the file, all that is known of glibc's __restore_rt is its library and its alignment.

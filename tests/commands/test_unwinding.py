@@ -7,7 +7,7 @@ import pytest
 
 import perf_builder as pb
 from perf_peer import script_stacks
-from support import PROGRAMS, profconv, record, require, run, stacks, text
+from support import OFTEN, PROGRAMS, profconv, record, require, run, stacks, text
 
 OUR_FUNCTIONS = {"leaf", "mid", "realigned", "recurse", "through_plt", "through_vdso", "in_kernel", "big_frame",
                  "handler", "tiny", "interrupted"}
@@ -38,6 +38,7 @@ def share(found, pattern, among=""):
     *((compiler, f"-O{level} {linker}") for compiler in ("gcc", "clang-16") for level in range(4)
       for linker in ("", "-fuse-ld=lld")),
     ("gcc", "-O2 -static"),
+    ("gcc", "-O2 -fuse-ld=gold"),
     ("gcc", "-O2 -no-pie -fcf-protection -Wl,-z,ibtplt"),
     ("gcc", "-O2 -fuse-ld=lld -Wl,--no-rosegment"),
     ("gcc", "-O2 -g -fno-asynchronous-unwind-tables"),
@@ -50,6 +51,32 @@ def test_known_stacks_reach_main(tmp_path, compiler, flags):
     assert share(found, r"^known;_start;.*;main(;|$)", in_main) >= 0.99
     assert share(found, r";main;(mid|realigned|(recurse;){5}recurse);leaf", ";leaf") >= 0.99
     assert share(found, ";main;through_plt", "labs|through_plt") >= 0.99
+
+
+def without_section_headers(image):
+    struct.pack_into("<Q", image, 40, 0)
+    struct.pack_into("<HH", image, 60, 0, 0)
+
+
+def with_unsorted_index(image):
+    first = image.index(b"\1\x1b\3\x3b") + 12
+    last = first + 8 * (struct.unpack_from("<I", image, first - 4)[0] - 1)
+    image[first:first + 8], image[last:last + 8] = image[last:last + 8], image[first:first + 8]
+
+
+@pytest.mark.parametrize("change", [without_section_headers, with_unsorted_index])
+def test_rules_are_found_in_an_odd_file(tmp_path, change):
+    program = build(tmp_path)
+    data = record(tmp_path / "perf.data", *OFTEN, "--call-graph", "dwarf", program, "mixed")
+
+    def addresses():
+        return [line.split()[:1] for line in text("to-perf-script", "--no-inline", data).splitlines()]
+
+    expected = addresses()
+    image = bytearray(program.read_bytes())
+    change(image)
+    program.write_bytes(image)
+    assert addresses() == expected and share(stacks(data), r"^known(;[^;]+){5}") >= 0.9
 
 
 def test_rust(tmp_path):

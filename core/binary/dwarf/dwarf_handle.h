@@ -28,11 +28,14 @@ class DwarfHandle {
   void load(std::string_view section);
   // Loads what entries need, but no line tables. `supplement` is the dwz file, if any.
   void load_entries(const ElfImage* supplement);
+  // The rules of .eh_frame; null if there are none. Call it once.
+  Dwarf_CFI* load_eh_frame(bool with_index);
 
  private:
-  static constexpr std::array<std::string_view, 11> kSections = {
-      ".debug_frame",    ".debug_line",        ".debug_info",   ".debug_abbrev",
-      ".debug_str",      ".debug_line_str",    ".debug_addr",   ".debug_ranges",
+  // libdw finds the index only if it comes before the rules.
+  static constexpr std::array<std::string_view, 13> kSections = {
+      ".eh_frame_hdr",   ".eh_frame",          ".debug_frame",    ".debug_line", ".debug_info",
+      ".debug_abbrev",   ".debug_str",         ".debug_line_str", ".debug_addr", ".debug_ranges",
       ".debug_rnglists", ".debug_str_offsets", ".debug_aranges"};
   struct StandIn {
     Elf64_Ehdr header;
@@ -40,12 +43,14 @@ class DwarfHandle {
     std::array<char, 256> names;
   };
   void fill_stand_in();
+  void point_at(std::string_view section, std::string_view bytes);
 
   const ElfImage& image_;
   StandIn stand_in_{};
   std::unique_ptr<DwarfHandle> supplement_;
   std::unique_ptr<Elf, decltype(&elf_end)> elf_{nullptr, elf_end};
   std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf_{nullptr, dwarf_end};
+  std::unique_ptr<Dwarf_CFI, decltype(&dwarf_cfi_end)> eh_frame_{nullptr, dwarf_cfi_end};
 };
 
 }  // namespace profconv

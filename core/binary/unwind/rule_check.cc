@@ -12,8 +12,6 @@ namespace {
 constexpr uint64_t kMostRegisters = 256;
 constexpr int kMostRememberedStates = 1024;
 
-// A version, the encodings that all linkers use, the section's address and the number of entries.
-constexpr std::string_view kIndexStart = "\x01\x1b\x03\x3b";
 constexpr size_t kIndexHeaderBytes = 12;
 constexpr size_t kIndexEntryBytes = 8;
 
@@ -48,12 +46,19 @@ RuleCheck::RuleCheck(const ElfImage& image, std::string_view section)
   const ElfImage::Section* index = section == ".eh_frame" ? image.section(".eh_frame_hdr") : nullptr;
   if (rules == nullptr || index == nullptr || index->stored.size() < kIndexHeaderBytes) return;
   ByteReader header(index->stored, index->name, 0, swaps_);
-  if (header.bytes(kIndexStart.size()) != kIndexStart) return;
-  if (index->address + kIndexStart.size() + header.read<int32_t>() != rules->address) return;
+  if (header.bytes(kUnwindIndexStart.size()) != kUnwindIndexStart) return;
+  if (index->address + kUnwindIndexStart.size() + header.read<int32_t>() != rules->address) return;
   const uint64_t size = uint64_t{header.u32()} * kIndexEntryBytes;
   if (size <= header.remaining()) index_ = header.bytes(size);
   index_address_ = index->address;
   section_address_ = rules->address;
+  for (size_t number = 1; number < index_.size() / kIndexEntryBytes; ++number) {
+    if (indexed(number, 0) < indexed(number - 1, 0)) index_ = {};
+  }
+}
+
+uint64_t RuleCheck::indexed(size_t number, size_t field) const {
+  return index_address_ + load<int32_t>(&index_[number * kIndexEntryBytes + field * sizeof(int32_t)], swaps_);
 }
 
 bool RuleCheck::allows(uint64_t address) {
@@ -61,15 +66,12 @@ bool RuleCheck::allows(uint64_t address) {
     if (!is_all_sound_) is_all_sound_ = are_sound(0, UINT64_MAX);
     return *is_all_sound_;
   }
-  const auto field = [&](size_t entry, size_t at) {
-    return index_address_ + load<int32_t>(&index_[entry * kIndexEntryBytes + at], swaps_);
-  };
   size_t after = 0;
   for (size_t end = index_.size() / kIndexEntryBytes; after < end;) {
     const size_t middle = (after + end) / 2;
-    address < field(middle, 0) ? end = middle : after = middle + 1;
+    address < indexed(middle, 0) ? end = middle : after = middle + 1;
   }
-  return after > 0 && are_sound(field(after - 1, 4) - section_address_, 1);
+  return after > 0 && are_sound(indexed(after - 1, 1) - section_address_, 1);
 }
 
 bool RuleCheck::are_sound(uint64_t offset, uint64_t count) try {

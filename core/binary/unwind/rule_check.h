@@ -12,9 +12,14 @@ class RuleCheck {
 
   // Whether libdw may be asked about this address.
   bool allows(uint64_t address);
+  // Whether .eh_frame_hdr is sound. If not, libdw must not see it: it could lead to entries that were not
+  // checked.
+  bool uses_index() const { return !index_.empty(); }
 
  private:
   void check(ByteReader instructions, uint8_t encoding) const;
+  // Where entry `number` of the index says that a function starts (field 0), or that its rules lie (field 1).
+  uint64_t indexed(size_t number, size_t field) const;
   // Checks up to `count` functions.
   bool are_sound(uint64_t offset, uint64_t count);
 

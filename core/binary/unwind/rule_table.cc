@@ -3,7 +3,6 @@
 #include <absl/container/flat_hash_map.h>
 #include <dwarf.h>
 #include <elfutils/libdw.h>
-#include <gelf.h>
 
 #include <algorithm>
 #include <deque>
@@ -88,11 +87,11 @@ Rule rule_on_entry(const Architecture& architecture) {
 class RuleTable::Tables {
  public:
   Tables(std::shared_ptr<const Binary> binary, const Architecture& architecture)
-      : binary_(std::move(binary)), architecture_(architecture), eh_check_(binary_->elf(), ".eh_frame") {
-    if (binary_->elf().machine() != architecture.elf_machine) return;
-    elf_version(EV_CURRENT);
-    elf_.reset(elf_memory(const_cast<char*>(binary_->image().data()), binary_->image().size()));
-    if (binary_->elf().holds_code()) eh_frame_.reset(dwarf_getcfi_elf(elf_.get()));
+      : binary_(std::move(binary)),
+        architecture_(architecture),
+        eh_check_(binary_->elf(), ".eh_frame"),
+        code_(binary_->elf()) {
+    eh_frame_ = code_.load_eh_frame(eh_check_.uses_index());
   }
 
   const Rule* find(uint64_t file_offset) {
@@ -104,9 +103,9 @@ class RuleTable::Tables {
  private:
   const Rule* look_up(uint64_t file_offset) {
     const std::optional<uint64_t> address = binary_->address_of(file_offset);
-    if (!address || !elf_) return nullptr;
+    if (!address || binary_->elf().machine() != architecture_.elf_machine) return nullptr;
     std::optional<Rule> rule;
-    if (eh_check_.allows(*address)) rule = read_rule(eh_frame_.get(), *address, architecture_);
+    if (eh_check_.allows(*address)) rule = read_rule(eh_frame_, *address, architecture_);
     if (!rule) rule = read_rule(debug_frame(), *address, architecture_);
     if (!rule && is_in_stub(*address)) rule = rule_on_entry(architecture_);
     return rule ? &rules_.emplace_back(std::move(*rule)) : nullptr;
@@ -134,8 +133,8 @@ class RuleTable::Tables {
   std::shared_ptr<const Binary> binary_;
   Architecture architecture_;
   RuleCheck eh_check_;
-  std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
-  std::unique_ptr<Dwarf_CFI, int (*)(Dwarf_CFI*)> eh_frame_{nullptr, dwarf_cfi_end};
+  DwarfHandle code_;
+  Dwarf_CFI* eh_frame_ = nullptr;
   std::optional<DwarfHandle> debug_;
   Dwarf_CFI* debug_frame_ = nullptr;
   absl::flat_hash_map<uint64_t, const Rule*> by_offset_;
