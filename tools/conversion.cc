@@ -180,15 +180,18 @@ int64_t convert(CommandLine line, const Registry& registry, Diagnostics& diagnos
   std::optional<int64_t> samples;
   for (std::span<Step> rest = line.steps;;) {
     const size_t count = leading_part(rest);
-    if (count == rest.size())
-      return samples.value_or(run_part(rest, line.common, upstream, output, registry, diagnostics));
+    if (count == rest.size()) {
+      const int64_t read = run_part(rest, line.common, upstream, output, registry, diagnostics);
+      return samples.value_or(read);
+    }
 
     std::vector<Step> part(std::move_iterator(rest.begin()), std::move_iterator(rest.begin() + count));
     part.push_back(Step::with_defaults(*registry.find_verb("to-stream")));
     Descriptor between(memfd_create("profconv", MFD_CLOEXEC));
     if (!between) throw Error::from_errno("memory for the chain");
     Output stream(between.get(), "the chain");
-    samples = samples.value_or(run_part(part, line.common, upstream, stream, registry, diagnostics));
+    const int64_t read = run_part(part, line.common, upstream, stream, registry, diagnostics);
+    if (!samples) samples = read;
     lseek(between.get(), 0, SEEK_SET);
     upstream = std::move(between);
     rest = rest.subspan(count);

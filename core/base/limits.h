@@ -11,6 +11,8 @@ constexpr size_t kNameBytes = size_t{1} << 20;
 constexpr size_t kEvents = 4096;
 constexpr size_t kJsonNesting = 4096;
 constexpr size_t kStreamFrameBytes = size_t{1} << 30;
+// A stream can name any folder to search, such as /.
+constexpr size_t kSearchedFiles = 1'000'000;
 // Compressed data may grow to the first figure freely, and beyond it by the second as a factor.
 constexpr size_t kFreeExpansionBytes = size_t{256} << 20;
 constexpr size_t kExpansionRatio = 1000;

@@ -7,9 +7,12 @@
 #include <filesystem>
 #include <map>
 
+#include "core/base/error.h"
+#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/binary/debuginfod.h"
 #include "core/io/byte_reader.h"
+#include "core/io/file.h"
 
 namespace profconv {
 namespace {
@@ -35,6 +38,14 @@ FolderIndex index_folder(const std::string& folder) {
        end;
        !error && entry != end; entry.increment(error)) {
     paths.push_back(entry->path());
+    if (std::error_code ignored; entry->is_directory(ignored) && is_kernel_interface(paths.back())) {
+      entry.disable_recursion_pending();
+    }
+    if (paths.size() > limits::kSearchedFiles) {
+      throw Error(
+          fmt::format("--search-dir {}: exceeds the limit of {} files; name the folders that hold binaries",
+                      folder, limits::kSearchedFiles));
+    }
   }
   std::ranges::sort(paths);
   FolderIndex index;

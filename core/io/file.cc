@@ -1,21 +1,32 @@
 #include "core/io/file.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 
 namespace profconv {
 namespace {
+
+bool tells_of_kernel_code(std::string_view path) {
+  const std::string_view name = base_name(path);
+  return name == "kallsyms" || name == "notes" || name == ".note.gnu.build-id";
+}
 
 Descriptor open_from_file_system(const std::string& path) {
   // Opening a device can have effects, so look first; and look again, since the path may have changed.
   struct stat status {};
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return Descriptor();
+  if (is_kernel_interface(path) && !tells_of_kernel_code(path)) return Descriptor();
   Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
   if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return Descriptor();
   return file;
@@ -54,6 +65,13 @@ void write_all(int descriptor, std::string_view bytes, std::string_view name) {
     if (written < 0) throw Error::from_errno(name);
     bytes.remove_prefix(written);
   }
+}
+
+bool is_kernel_interface(const std::string& path) {
+  constexpr std::array kKinds = {PROC_SUPER_MAGIC, SYSFS_MAGIC, DEBUGFS_MAGIC, TRACEFS_MAGIC,
+                                 CGROUP2_SUPER_MAGIC};
+  struct statfs system {};
+  return statfs(path.c_str(), &system) == 0 && std::ranges::count(kKinds, system.f_type) > 0;
 }
 
 Descriptor open_regular_file(const std::string& path) { return regular_file_opener(path); }

@@ -46,6 +46,8 @@ class MappedFile {
 // Throws with `name` unless every byte is written.
 void write_all(int descriptor, std::string_view bytes, std::string_view name);
 
+// Whether `path` lies in /proc, /sys or the like, where reading can block, consume or touch a device.
+bool is_kernel_interface(const std::string& path);
 // Opens a path that a profile named: only a regular file, and only for reading. Invalid on failure.
 Descriptor open_regular_file(const std::string& path);
 

@@ -57,6 +57,16 @@ def test_compressed_records(kind, piece):
     assert read(recording.as_file()) == read(recording.as_pipe()) == EXPECTED
 
 
+@pytest.mark.parametrize("kind", [66, 71, 81])
+def test_a_record_with_a_payload_inside_a_compressed_one(kind):
+    require("zstd")
+    recording = plain()
+    recording.add(kind, bytes(8))
+    recording.compress(81, 1000)
+    assert "cannot lie inside a compressed one" in failure(recording.as_pipe())
+    assert stacks("--addrs", "--salvage", stdin=recording.as_pipe()) == EXPECTED
+
+
 def test_unknown_records_are_skipped_and_counted():
     recording = plain()
     recording.records[4:4] = [recording.framed(200, bytes(8))] * 2 + [recording.framed(85, bytes(16))]

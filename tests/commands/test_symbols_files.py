@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import perf_builder as pb
-from support import profconv, require, run, shell
+from support import PROFCONV, profconv, require, require_no_sanitizer, run, shell
 from symbols_support import (BASE, LLD, SPINNING, add_mapping, build, build_id, code_segment, convert, hottest, names,
                              recorded, samples_at, symbols, table)
 
@@ -178,6 +178,15 @@ def test_what_is_no_binary_costs_only_the_names(tmp_path):
     for path in (tmp_path / "fifo", Path("/dev/null"), tmp_path, tmp_path / "empty", tmp_path / "cut"):
         found, messages = convert(stdin=sample_in_mid(program, path=path), timeout=10)
         assert found == {f"app;[{path.name}]": 1} and f"no names for 100.0% of the self cost in {path.name}" in messages
+
+
+def test_the_kernels_own_files_are_not_opened(tmp_path):
+    require("strace")
+    require_no_sanitizer("LeakSanitizer does not work under strace")
+    recording = sample_in_mid(build(tmp_path / "spin"), path="/proc/self/status")
+    run("strace", "-f", "-o", tmp_path / "log", "-e", "trace=openat", PROFCONV, "to-collapsed", "--search-dir",
+        "/proc/self", stdin=recording)
+    assert "/status" not in (tmp_path / "log").read_text()
 
 
 def test_a_damaged_binary_costs_no_samples(tmp_path):
