@@ -88,12 +88,26 @@ int main(int argc, char** argv) {
     } else if (strcmp(name, "signal") == 0) {
       interrupted();
     } else if (strcmp(name, "mixed") == 0) {
-      mid();
-      realigned(argc * 8);
-      recurse(5);
-      through_plt();
-      through_vdso();
-      in_kernel();
+      // By time, since processors differ tenfold in what each part costs.
+      switch (clock() / (CLOCKS_PER_SEC / 200) % 6) {
+        case 0:
+          mid();
+          break;
+        case 1:
+          realigned(argc * 8);
+          break;
+        case 2:
+          recurse(5);
+          break;
+        case 3:
+          through_plt();
+          break;
+        case 4:
+          through_vdso();
+          break;
+        default:
+          in_kernel();
+      }
     } else {
       mid();
     }
