@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "core/base/error.h"
+#include "core/io/input_queue.h"
 #include "core/pipeline/pipeline.h"
 #include "transforms/implicit.h"
 
@@ -124,10 +125,8 @@ int64_t run_part(std::span<Step> steps, const CommonOptions& common, const Descr
                      .compares = request.compares,
                      .labels_source = request.labels_source,
                      .salvage = common.salvage});
-  for (const std::string& path : request.inputs) {
-    Input input = upstream && path == "-" ? Input::open(upstream.get(), "standard input") : Input::open(path);
-    pipeline.read(input, registry.formats);
-  }
+  InputQueue inputs(request.inputs, upstream ? upstream.get() : STDIN_FILENO);
+  while (std::optional<Input> input = inputs.next()) pipeline.read(*input, registry.formats);
   pipeline.finish();
   output.commit();
   return pipeline.samples_read();

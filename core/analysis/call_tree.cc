@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/analysis/shown_functions.h"
+#include "core/base/counting_sort.h"
 
 namespace profconv {
 namespace {
@@ -53,17 +54,10 @@ TreeKeys TreeKeys::functions(Profile& profile, bool keeps_addresses) {
 CallTree::CallTree(const Profile& profile, std::span<const Sample> rows, const TreeKeys& keys)
     : rows_(rows), row_nodes_(rows.size()) {
   // A stack's node depends on the root above it. Taking the rows root by root lets one array remember it.
-  std::vector<uint32_t> order(rows.size());
-  std::iota(order.begin(), order.end(), 0);
-  if (keys.root) {
-    for (const uint32_t row : order) {
-      if (const auto key = keys.root(rows[row])) row_nodes_[row] = trie_.child(0, *key);
-    }
-    std::vector<uint32_t> place(trie_.size() + 1);
-    for (const uint32_t root : row_nodes_) ++place[root + 1];
-    std::partial_sum(place.begin(), place.end(), place.begin());
-    for (uint32_t row = 0; row < rows.size(); ++row) order[place[row_nodes_[row]]++] = row;
+  for (uint32_t row = 0; keys.root && row < rows.size(); ++row) {
+    if (const auto key = keys.root(rows[row])) row_nodes_[row] = trie_.child(0, *key);
   }
+  const auto order = counting_order(rows.size(), trie_.size(), [&](uint32_t row) { return row_nodes_[row]; });
 
   LocationKeys location_keys(profile, keys);
   std::vector<uint32_t> stack_nodes(profile.stack_count());

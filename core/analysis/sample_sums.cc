@@ -6,7 +6,13 @@
 
 namespace profconv {
 
-struct SampleSums::Index : RowIndex {};
+// Most stacks have one row, or a run of them with an event each, and those are found without hashing.
+struct SampleSums::Index {
+  static constexpr uint32_t kLongestRun = 16;
+
+  IdMap<StackId, uint32_t> first_rows{UINT32_MAX};
+  RowIndex others;
+};
 
 namespace {
 
@@ -43,10 +49,22 @@ SampleSums::SampleSums(Fields kept) : kept_(kept), index_(std::make_unique<Index
 SampleSums::SampleSums(SampleSums&&) noexcept = default;
 SampleSums::~SampleSums() = default;
 
+uint32_t SampleSums::place_of(const Sample& row) {
+  const Masks masks(kept_);
+  const uint32_t end = rows_.size();
+  uint32_t& first = index_->first_rows[row.stack];
+  first = std::min(first, end);
+  for (uint32_t at = first; at - first < Index::kLongestRun; ++at) {
+    if (at == end || masks.matches(rows_[at], row)) return at;
+    if (rows_[at].stack != row.stack) break;
+  }
+  return index_->others.find_or_add(masks.hash(row), end,
+                                    [&](uint32_t known) { return masks.matches(rows_[known], row); });
+}
+
 void SampleSums::add(const Sample& row) {
   const Masks masks(kept_);
-  const uint32_t at = index_->find_or_add(masks.hash(row), rows_.size(),
-                                          [&](uint32_t known) { return masks.matches(rows_[known], row); });
+  const uint32_t at = place_of(row);
   if (at < rows_.size()) {
     rows_[at].count += row.count;
     rows_[at].value += row.value;
@@ -65,8 +83,10 @@ void SampleSums::add(const Batch& batch) {
   const std::vector<Sample>& rows = batch.rows;
   for (size_t i = 0; i < rows.size(); ++i) {
     if (i + 2 * kAhead < rows.size()) {
-      index_->prefetch(masks.hash(rows[i + 2 * kAhead]));
-      __builtin_prefetch(rows_.data() + index_->likely_row(masks.hash(rows[i + kAhead])));
+      __builtin_prefetch(&index_->first_rows.get(rows[i + 2 * kAhead].stack));
+      index_->others.prefetch(masks.hash(rows[i + 2 * kAhead]));
+      const uint32_t first = index_->first_rows.get(rows[i + kAhead].stack);
+      if (first < rows_.size()) __builtin_prefetch(&rows_[first]);
     }
     add(rows[i]);
   }

@@ -32,6 +32,9 @@ class SampleSums {
 
  private:
   struct Index;
+
+  // Past the end for a new one.
+  uint32_t place_of(const Sample& row);
   Fields kept_;
   bool is_graph_ = false;
   std::vector<Sample> rows_;

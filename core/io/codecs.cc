@@ -5,8 +5,8 @@
 #include <lzma.h>
 #include <zstd.h>
 
+#include <array>
 #include <new>
-#include <vector>
 
 #include "core/base/error.h"
 
@@ -96,6 +96,58 @@ class ZstdCodec final : public Codec {
   std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
 };
 
+constexpr size_t kRoomBytes = size_t{128} << 10;
+
+class GzipCompressor final : public Compressor {
+ public:
+  GzipCompressor() {
+    isal_deflate_init(&stream_);
+    stream_.level = 1;
+    stream_.level_buf = tables_.data();
+    stream_.level_buf_size = tables_.size();
+    stream_.gzip_flag = IGZIP_GZIP;
+  }
+
+  void add(std::string_view piece, bool is_last, std::string& packed) override {
+    stream_.next_in = reinterpret_cast<uint8_t*>(const_cast<char*>(piece.data()));
+    stream_.avail_in = piece.size();
+    stream_.end_of_stream = is_last ? 1 : 0;
+    while (is_last ? stream_.internal_state.state != ZSTATE_END : stream_.avail_in > 0) {
+      stream_.next_out = room_.data();
+      stream_.avail_out = room_.size();
+      if (isal_deflate(&stream_) != COMP_OK) throw Error("gzip compression failed");
+      packed.append(reinterpret_cast<const char*>(room_.data()), room_.size() - stream_.avail_out);
+    }
+  }
+
+ private:
+  isal_zstream stream_{};
+  std::array<uint8_t, ISAL_DEF_LVL1_DEFAULT> tables_{};
+  std::array<uint8_t, kRoomBytes> room_{};
+};
+
+class ZstdCompressor final : public Compressor {
+ public:
+  ZstdCompressor() {
+    if (!context_) throw std::bad_alloc();
+    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
+  }
+
+  void add(std::string_view piece, bool is_last, std::string& packed) override {
+    ZSTD_inBuffer from{piece.data(), piece.size(), 0};
+    for (size_t unflushed = 1; is_last ? unflushed > 0 : from.pos < from.size;) {
+      ZSTD_outBuffer to{room_.data(), room_.size(), 0};
+      unflushed = ZSTD_compressStream2(context_.get(), &to, &from, is_last ? ZSTD_e_end : ZSTD_e_continue);
+      if (ZSTD_isError(unflushed) != 0) throw std::bad_alloc();
+      packed.append(room_.data(), to.pos);
+    }
+  }
+
+ private:
+  std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context_{ZSTD_createCCtx(), ZSTD_freeCCtx};
+  std::array<char, kRoomBytes> room_{};
+};
+
 }  // namespace
 
 std::unique_ptr<Codec> make_gzip_codec() { return std::make_unique<GzipCodec>(); }
@@ -103,40 +155,7 @@ std::unique_ptr<Codec> make_zstd_codec() { return std::make_unique<ZstdCodec>();
 std::unique_ptr<Codec> make_xz_codec() { return std::make_unique<XzCodec>(); }
 std::unique_ptr<Codec> make_bzip2_codec() { return std::make_unique<Bzip2Codec>(); }
 
-std::string gzip_compress(std::string_view bytes) {
-  constexpr size_t kMostAtOnce = size_t{1} << 30;
-  std::vector<uint8_t> tables(ISAL_DEF_LVL1_DEFAULT);
-  std::vector<uint8_t> room(size_t{256} << 10);
-  const auto stream = std::make_unique<isal_zstream>();
-  isal_deflate_init(stream.get());
-  stream->level = 1;
-  stream->level_buf = tables.data();
-  stream->level_buf_size = tables.size();
-  stream->gzip_flag = IGZIP_GZIP;
-  std::string packed;
-  while (stream->internal_state.state != ZSTATE_END) {
-    const size_t offered = std::min(bytes.size(), kMostAtOnce);
-    stream->next_in = reinterpret_cast<uint8_t*>(const_cast<char*>(bytes.data()));
-    stream->avail_in = offered;
-    stream->end_of_stream = offered == bytes.size() ? 1 : 0;
-    stream->next_out = room.data();
-    stream->avail_out = room.size();
-    if (isal_deflate(stream.get()) != COMP_OK) throw Error("gzip compression failed");
-    bytes.remove_prefix(offered - stream->avail_in);
-    packed.append(reinterpret_cast<const char*>(room.data()), room.size() - stream->avail_out);
-  }
-  return packed;
-}
-
-std::string zstd_compress(std::string_view bytes) {
-  const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
-  if (!context) throw std::bad_alloc();
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
-  const size_t bound = ZSTD_compressBound(bytes.size());
-  const auto room = std::make_unique_for_overwrite<char[]>(bound);
-  const size_t size = ZSTD_compress2(context.get(), room.get(), bound, bytes.data(), bytes.size());
-  if (ZSTD_isError(size) != 0) throw std::bad_alloc();
-  return {room.get(), size};
-}
+std::unique_ptr<Compressor> make_gzip_compressor() { return std::make_unique<GzipCompressor>(); }
+std::unique_ptr<Compressor> make_zstd_compressor() { return std::make_unique<ZstdCompressor>(); }
 
 }  // namespace profconv

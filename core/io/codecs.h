@@ -26,8 +26,15 @@ std::unique_ptr<Codec> make_zstd_codec();
 std::unique_ptr<Codec> make_xz_codec();
 std::unique_ptr<Codec> make_bzip2_codec();
 
-// One whole member or frame. Several in a row are a valid file too.
-std::string gzip_compress(std::string_view bytes);
-std::string zstd_compress(std::string_view bytes);
+// Writes one member or frame, from pieces of less than 4 GiB.
+class Compressor {
+ public:
+  virtual ~Compressor() = default;
+  // Appends to `packed`.
+  virtual void add(std::string_view piece, bool is_last, std::string& packed) = 0;
+};
+
+std::unique_ptr<Compressor> make_gzip_compressor();
+std::unique_ptr<Compressor> make_zstd_compressor();
 
 }  // namespace profconv

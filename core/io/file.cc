@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <filesystem>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -57,6 +58,13 @@ void MappedFile::release(std::string_view part) const {
   const uintptr_t first = start & ~(page - 1);
   const uintptr_t last = (start + part.size()) & ~(page - 1);
   if (first < last) madvise(reinterpret_cast<void*>(first), last - first, MADV_DONTNEED);
+}
+
+Descriptor open_unnamed_file(std::string_view subject) {
+  std::string path = std::filesystem::temp_directory_path() / "profconv-XXXXXX";
+  Descriptor file(mkostemp(path.data(), O_CLOEXEC));
+  if (!file || unlink(path.c_str()) != 0) throw Error::from_errno(subject);
+  return file;
 }
 
 void write_all(int descriptor, std::string_view bytes, std::string_view name) {

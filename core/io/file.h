@@ -43,6 +43,9 @@ class MappedFile {
   std::string_view bytes_;
 };
 
+// A new file in $TMPDIR that has no name. Throws with `subject`.
+Descriptor open_unnamed_file(std::string_view subject);
+
 // Throws with `name` unless every byte is written.
 void write_all(int descriptor, std::string_view bytes, std::string_view name);
 

@@ -98,13 +98,9 @@ void Input::refill(size_t size) {
 
 // Moves the rest of the input to a nameless file and maps that, so that it need not fit in memory.
 void Input::spool() {
-  const std::string folder = std::filesystem::temp_directory_path();
-  const std::string subject = name_ + ": its copy in " + folder;
-  std::string path = folder + "/profconv-XXXXXX";
-  const Descriptor file(mkostemp(path.data(), O_CLOEXEC));
-  if (!file || unlink(path.c_str()) != 0 || lseek(file.get(), static_cast<off_t>(offset_), SEEK_SET) < 0) {
-    throw Error::from_errno(subject);
-  }
+  const std::string subject = name_ + ": its copy in " + std::filesystem::temp_directory_path().string();
+  const Descriptor file = open_unnamed_file(subject);
+  if (lseek(file.get(), static_cast<off_t>(offset_), SEEK_SET) < 0) throw Error::from_errno(subject);
   uint64_t end = offset_;
   const std::unique_ptr<char[]> room(new char[kBufferBytes]);
   for (std::string_view part = ahead_; !part.empty();

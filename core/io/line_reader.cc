@@ -53,8 +53,8 @@ void StrayLines::report(Diagnostics& diagnostics, std::string_view input_name) c
                                count_ == 1 ? "" : "s", first_));
 }
 
-void LineReader::fail(std::string_view problem) const {
-  throw Error::damage(fmt::format("{}: line {}: {}", input_.name(), number_, problem));
+void LineCount::fail(std::string_view problem) const {
+  throw Error::damage(fmt::format("{}: line {}: {}", name_, number_, problem));
 }
 
 }  // namespace profconv

@@ -39,10 +39,25 @@ class StrayLines {
   uint64_t first_ = 0;
 };
 
-// The lines of an input, as take_line() gives them.
-class LineReader {
+// How far a text reader has come.
+class LineCount {
  public:
-  explicit LineReader(Input& input) : input_(input) {}
+  explicit LineCount(const Input& input) : name_(input.name()) {}
+
+  void advance() { ++number_; }
+  uint64_t number() const { return number_; }
+  // Throws an Error of kind kDamage, at the current line.
+  [[noreturn]] void fail(std::string_view problem) const;
+
+ private:
+  std::string_view name_;
+  uint64_t number_ = 0;
+};
+
+// The lines of an input, as take_line() gives them.
+class LineReader : public LineCount {
+ public:
+  explicit LineReader(Input& input) : LineCount(input), input_(input) {}
 
   // Valid until the next call.
   std::optional<std::string_view> next() {
@@ -50,18 +65,14 @@ class LineReader {
       block_ = take_whole_lines(input_, kBlockBytes);
       if (block_.empty()) return std::nullopt;
     }
-    ++number_;
+    advance();
     return take_line(block_);
   }
-  uint64_t number() const { return number_; }
-  // Throws an Error of kind kDamage, at the current line.
-  [[noreturn]] void fail(std::string_view problem) const;
 
  private:
   static constexpr size_t kBlockBytes = size_t{256} << 10;
   Input& input_;
   std::string_view block_;
-  uint64_t number_ = 0;
 };
 
 }  // namespace profconv

@@ -16,9 +16,6 @@
 namespace profconv {
 namespace {
 
-constexpr size_t kPlainFlushBytes = size_t{256} << 10;
-// Each flush makes a member of its own, and some readers stop after the first.
-constexpr size_t kCompressedFlushBytes = size_t{128} << 20;
 constexpr int kPipeBytes = 1 << 20;
 
 std::array<std::atomic<const char*>, 256> temporary_paths;
@@ -50,8 +47,7 @@ void remove_temporary_outputs() {
   }
 }
 
-Output::Output(int descriptor, std::string name)
-    : name_(std::move(name)), descriptor_(descriptor), flush_size_(kPlainFlushBytes) {}
+Output::Output(int descriptor, std::string name) : name_(std::move(name)), descriptor_(descriptor) {}
 
 Output::Output(const std::string& path) : Output(STDOUT_FILENO, "standard output") {
   if (path != "-" && path != "/dev/stdout") {
@@ -68,8 +64,7 @@ Output::Output(const std::string& path) : Output(STDOUT_FILENO, "standard output
     descriptor_ = file_.get();
   }
   if (path.ends_with(".zst")) {
-    compress_ = zstd_compress;
-    flush_size_ = kCompressedFlushBytes;
+    compressor_ = make_zstd_compressor();
   } else if (path.ends_with(".gz")) {
     use_gzip();
   }
@@ -104,25 +99,27 @@ void Output::vprint(fmt::string_view format, fmt::format_args args) {
 }
 
 void Output::use_gzip() {
-  if (compress_ == nullptr) compress_ = gzip_compress;
-  flush_size_ = kCompressedFlushBytes;
+  if (!compressor_) compressor_ = make_gzip_compressor();
 }
 
 bool Output::is_terminal() const { return isatty(descriptor_) != 0; }
 
-void Output::flush() {
-  if (buffer_.empty() && has_written_) return;
-  if (compress_ != nullptr) {
-    write_all(descriptor_, compress_(buffer_), name_);
-  } else {
-    write_all(descriptor_, buffer_, name_);
-  }
+void Output::send(bool is_last) {
+  job_.wait();
+  sending_.swap(buffer_);
   buffer_.clear();
-  has_written_ = true;
+  const auto work = [this, is_last] {
+    std::string packed;
+    if (compressor_) compressor_->add(sending_, is_last, packed);
+    write_all(descriptor_, compressor_ ? packed : sending_, name_);
+  };
+  // With one thread, a job would put the bytes off until the next buffer is full.
+  if (is_last || thread_count() == 1) return work();
+  job_ = Job(work);
 }
 
 void Output::commit() {
-  flush();
+  send(true);
   // Network file systems report a full disk only on close.
   if (file_ && close(file_.release()) != 0) throw Error::from_errno(name_);
   if (temporary_path_.empty()) return;

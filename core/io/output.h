@@ -6,11 +6,15 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/jobs.h"
 #include "core/io/file.h"
 
 namespace profconv {
 
-// Where a result goes. A file appears under its name only on commit(), and whole.
+class Compressor;
+
+// Where a result goes. A file appears under its name only on commit(), and whole. One buffer is compressed
+// and written by a job while the next is filled.
 class Output {
  public:
   // "-" is standard output. Names that end in .gz or .zst are compressed.
@@ -23,7 +27,7 @@ class Output {
 
   void write(std::string_view bytes) {
     buffer_.append(bytes);
-    if (buffer_.size() >= flush_size_) flush();
+    if (buffer_.size() >= kBufferBytes) send(false);
   }
   template <class... Args>
   void print(fmt::format_string<Args...> format, Args&&... args) {
@@ -35,10 +39,13 @@ class Output {
   bool is_terminal() const;
   int descriptor() const { return descriptor_; }
 
-  void flush();
+  // Writes all that is left, and puts a file in its place.
   void commit();
 
  private:
+  static constexpr size_t kBufferBytes = size_t{256} << 10;
+
+  void send(bool is_last);
   void vprint(fmt::string_view format, fmt::format_args args);
   void open_temporary(const std::string& path);
 
@@ -48,9 +55,9 @@ class Output {
   std::string final_path_;
   std::string temporary_path_;
   std::string buffer_;
-  size_t flush_size_;
-  std::string (*compress_)(std::string_view) = nullptr;
-  bool has_written_ = false;
+  std::string sending_;
+  std::unique_ptr<Compressor> compressor_;
+  Job job_;  // Last, so that it ends before what it uses.
 };
 
 // Removes the temporary files of all uncommitted outputs. Safe in a signal handler.

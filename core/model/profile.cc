@@ -110,9 +110,13 @@ LocationId Profile::add_bare_location(BareLocation& empty, ModuleId module, uint
 
 LocationId Profile::add_location(ModuleId module, uint64_t offset, std::span<const Frame> frames) {
   if (frames.empty()) return add_location(module, offset);
-  uint64_t hash = hash_of(0, module, offset);
-  for (const Frame& frame : frames)
-    hash = hash_of(hash, frame.function, frame.file, frame.line, frame.column);
+  // Neighbours in the code mostly come one after another. Hashed to the same place, they share a cache miss.
+  uint64_t hash = hash_of(0, module, offset >> 5);
+  for (const Frame& frame : frames) {
+    hash = hash_of(hash, frame.function, frame.file, frame.line >> (&frame == frames.data() ? 2 : 0),
+                   frame.column);
+  }
+  hash ^= (offset % 32 * 4 + frames.front().line % 4) << 32;
   return LocationId{intern(
       indexes_->named_locations, locations_, hash,
       [&](const Location& known) {

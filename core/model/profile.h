@@ -40,6 +40,9 @@ class Profile {
   StackId add_stack(StackId parent, LocationId location) {
     return StackId{stacks_.child(raw(parent), raw(location))};
   }
+  void prefetch_stack(StackId parent, LocationId location) const {
+    stacks_.prefetch(raw(parent), raw(location));
+  }
   ThreadId add_thread(const Thread& thread);
   // Sorts by key; labels of one key keep their order.
   LabelSetId add_labels(std::span<const Label> labels);

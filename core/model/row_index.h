@@ -19,11 +19,6 @@ class RowIndex {
   }
 
   void prefetch(uint64_t hash) const { __builtin_prefetch(&slots_.first_slot(hash)); }
-  // The entry that find_or_add() will look at first, or 0.
-  uint32_t likely_row(uint64_t hash) const {
-    const Slot& slot = slots_.first_slot(hash);
-    return slot.is_empty() ? 0 : slot.row - 1;
-  }
 
  private:
   struct Slot {

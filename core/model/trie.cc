@@ -6,6 +6,12 @@
 
 namespace profconv {
 
+uint32_t Trie::add_first_fork(Node link) {
+  if (link.key >= first_forks_.size()) first_forks_.resize(link.key + link.key / 8 + 16);
+  first_forks_[link.key] = {link.parent, append(link)};
+  return size() - 1;
+}
+
 uint32_t Trie::add_fork(Fork& empty, Node link) {
   const uint32_t node = append(link);
   forks_.fill(empty, {link, node});

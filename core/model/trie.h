@@ -10,7 +10,9 @@ namespace profconv {
 // Interns paths of 32-bit keys. Node 0 is the empty path, and parents come before their children.
 //
 // The new end of a path is appended as a run of nodes, each right after its parent. Such nodes are found
-// by looking next door, so the hash table holds only the forks: at most one per distinct path.
+// by looking next door, so only the forks need an index: at most one per distinct path. Many keys, such as
+// the addresses of leaves, fork just once. So each key's first fork is in an array, and the others are
+// hashed.
 class Trie {
  public:
   Trie() { append({}); }
@@ -19,8 +21,19 @@ class Trie {
     const Node wanted{parent, key};
     if (parent + 1 == size()) return append(wanted);
     if (nodes_[parent + 1] == wanted) return parent + 1;
+    if (key < kArrayKeys) {
+      const FirstFork first = key < first_forks_.size() ? first_forks_[key] : FirstFork{};
+      if (first.node == 0) return add_first_fork(wanted);
+      if (first.parent == parent) return first.node;
+    }
     Fork& fork = forks_.find(wanted.hash(), [&](const Fork& known) { return known.link == wanted; });
     return fork.is_empty() ? add_fork(fork, wanted) : fork.node;
+  }
+
+  // Fetches what child() will look at.
+  void prefetch(uint32_t parent, uint32_t key) const {
+    __builtin_prefetch(nodes_.data() + parent + 1);
+    __builtin_prefetch(&forks_.first_slot(Node{parent, key}.hash()));
   }
 
   uint32_t parent(uint32_t node) const { return nodes_[node].parent; }
@@ -44,6 +57,13 @@ class Trie {
     uint64_t hash() const { return link.hash(); }
   };
 
+  struct FirstFork {
+    uint32_t parent = 0;
+    uint32_t node = 0;
+  };
+
+  static constexpr uint32_t kArrayKeys = uint32_t{1} << 24;
+
   uint32_t append(Node node) {
     if (nodes_.size() == nodes_.capacity()) [[unlikely]] {
       grow_nodes();
@@ -51,10 +71,12 @@ class Trie {
     nodes_.push_back(node);
     return size() - 1;
   }
+  uint32_t add_first_fork(Node link);
   uint32_t add_fork(Fork& empty, Node link);
   void grow_nodes();
 
   std::vector<Node> nodes_;
+  std::vector<FirstFork> first_forks_;  // By key.
   ProbeTable<Fork> forks_;
 };
 

@@ -4,7 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/callgrind/dialect.h"
-#include "core/io/line_reader.h"
+#include "core/io/scanned_blocks.h"
 #include "core/pipeline/format.h"
 #include "readers/callgrind/compression.h"
 #include "readers/callgrind/graph.h"
@@ -26,9 +26,8 @@ class Reader {
 
   void read() {
     try {
-      while (const auto line = lines_.next()) {
-        if (!read_line(*line)) strays_.add(lines_.number());
-      }
+      for (ScannedBlocks<Block> blocks(source_.input()); const Block* block = blocks.next();)
+        read_block(*block);
       if (call_) lines_.fail("the file ends between a call and its cost");
       header_.finish();
     } catch (const Error& error) {
@@ -45,13 +44,19 @@ class Reader {
     int64_t count;
   };
 
-  [[gnu::hot, gnu::noinline]] bool read_line(std::string_view line) {
-    skip_blanks(line);
+  [[gnu::hot, gnu::noinline]] void read_block(const Block& block) {
+    const uint64_t* numbers = block.numbers.data();
+    for (const Line& line : block.lines) {
+      lines_.advance();
+      if (!read_costs(line, numbers) && !read_other_line(line.text)) strays_.add(lines_.number());
+      numbers += line.count;
+    }
+  }
+
+  bool read_other_line(std::string_view line) {
     // Xdebug puts a line of "=" between the runs that it appends to one file.
     if (line.empty() || line.front() == '#' || line.starts_with("====")) return true;
-    const char first = line.front();
-    if (is_digit(first) || first == '+' || first == '-' || first == '*') {
-      if (read_costs(line)) return true;
+    if (const char first = line.front(); is_digit(first) || first == '+' || first == '-' || first == '*') {
       if (call_) lines_.fail("a call's cost line is malformed");
       return false;
     }
@@ -120,10 +125,14 @@ class Reader {
   void read_call(std::string_view text) {
     if (call_) lines_.fail("a call has no cost line");
     uint64_t count = 0;
-    PositionColumns::Numbers target = numbers_;
-    if (!take_number(text, count) || count > INT64_MAX || (!text.empty() && !positions_.take(text, target))) {
+    const bool has_count = take_number(text, count) && count <= INT64_MAX;
+    target_numbers_.clear();
+    const Line rest = scan_numbers(text, target_numbers_);
+    if (!has_count || (!text.empty() && !positions_.are_in(rest))) {
       lines_.fail("a call's count or target is malformed");
     }
+    PositionColumns::Numbers target = numbers_;
+    if (!text.empty()) positions_.apply(rest, target_numbers_.data(), target);
     // Without a new cfn=, it is a further call of the same function.
     if (callee_name_) {
       callee_ =
@@ -137,29 +146,24 @@ class Reader {
              header_.is_sampled() ? 0 : static_cast<int64_t>(count)};
   }
 
-  bool read_costs(std::string_view text) {
-    PositionColumns::Numbers numbers = numbers_;
-    if (!positions_.take(text, numbers)) return false;
+  bool read_costs(const Line& line, const uint64_t* numbers) {
+    if (!positions_.are_in(line) || line.only_positions >> positions_.count() != 0) return false;
+    const std::span costs(reinterpret_cast<const int64_t*>(numbers) + positions_.count(),
+                          line.count - positions_.count());
     const size_t column_count = header_.events().column_count();
-    costs_.clear();
-    while (!text.empty()) {
-      uint64_t cost = 0;
-      // Cachegrind once wrote a dot for no cost.
-      const bool is_cost = text.front() == '.' ? take_word(text).size() == 1 : take_number(text, cost);
-      if (!is_cost && !text.empty() && is_digit(text.front()) && column_count > 0) {
-        lines_.fail("a cost is not a whole number that fits 63 bits");
-      }
-      if (!is_cost || column_count == 0) return false;
-      if (costs_.size() == column_count) lines_.fail("the line has more costs than there are events");
-      costs_.push_back(static_cast<int64_t>(cost));
+    if (costs.size() > column_count || line.rest != Line::Rest::kNothing) [[unlikely]] {
+      if (column_count == 0) return false;
+      if (costs.size() > column_count) lines_.fail("the line has more costs than there are events");
+      if (line.rest == Line::Rest::kBadNumber) lines_.fail("a cost is not a whole number that fits 63 bits");
+      return false;
     }
-    numbers_ = numbers;
-    const Position position = positions_.position(function_, file_, numbers);
+    positions_.apply(line, numbers, numbers_);
+    const Position position = positions_.position(function_, file_, numbers_);
     if (!call_) {
-      header_.count(costs_);
-      graph_.add_self(position, costs_);
+      header_.count(costs);
+      graph_.add_self(position, costs);
     } else if (!is_in_root_) {
-      graph_.add_call(position, call_->target, call_->count, costs_);
+      graph_.add_call(position, call_->target, call_->count, costs);
     }
     call_.reset();
     return true;
@@ -167,7 +171,7 @@ class Reader {
 
   Source& source_;
   Profile& profile_;
-  LineReader lines_;
+  LineCount lines_;
   StrayLines strays_;
   Header header_{source_, lines_};
   GraphBuilder graph_;
@@ -183,7 +187,7 @@ class Reader {
   bool is_in_root_ = false;
   bool has_jumps_ = false;
   PositionColumns::Numbers numbers_{};
-  std::vector<int64_t> costs_;
+  std::vector<uint64_t> target_numbers_;
 
   std::optional<StringId> callee_name_;
   std::optional<StringId> callee_file_;

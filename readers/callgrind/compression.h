@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "core/callgrind/dialect.h"
 #include "core/io/line_reader.h"
+#include "readers/callgrind/block.h"
 #include "readers/callgrind/graph.h"
 #include "readers/callgrind/words.h"
 
@@ -18,7 +19,7 @@ namespace profconv::callgrind {
 // Name compression: "(7) main" gives a name a number, and "(7)" uses it.
 class NameTable {
  public:
-  NameTable(Profile& profile, const LineReader& lines, bool allows_empty_names = false)
+  NameTable(Profile& profile, const LineCount& lines, bool allows_empty_names = false)
       : profile_(profile), lines_(lines), allows_empty_names_(allows_empty_names) {}
 
   StringId read(std::string_view text) {
@@ -42,7 +43,7 @@ class NameTable {
   }
 
   Profile& profile_;
-  const LineReader& lines_;
+  const LineCount& lines_;
   bool allows_empty_names_;
   absl::flat_hash_map<uint64_t, StringId> names_;
 };
@@ -50,7 +51,7 @@ class NameTable {
 // The leading numbers of a cost line, which may be relative to those of the line before.
 class PositionColumns {
  public:
-  using Numbers = std::array<uint64_t, 3>;
+  using Numbers = std::array<uint64_t, Line::kMostPositions>;
 
   bool set(std::string_view names) {
     PositionColumns columns;
@@ -66,15 +67,15 @@ class PositionColumns {
     return count_ > 0;
   }
 
-  bool take(std::string_view& text, Numbers& numbers) const {
+  size_t count() const { return count_; }
+
+  bool are_in(const Line& line) const { return line.count >= count_ && line.only_costs % (1 << count_) == 0; }
+
+  // `read` are the numbers of a line that has positions.
+  void apply(const Line& line, const uint64_t* read, Numbers& numbers) const {
     for (size_t column = 0; column < count_; ++column) {
-      if (text.empty()) return false;
-      const char first = text.front();
-      uint64_t number = 0;
-      if (first == '*' ? take_word(text).size() != 1 : !take_number(text, number)) return false;
-      numbers[column] = is_digit(first) ? number : numbers[column] + number;
+      numbers[column] = read[column] + ((line.relative >> column & 1) != 0 ? numbers[column] : 0);
     }
-    return true;
   }
 
   Position position(FunctionId function, StringId file, const Numbers& numbers) const {

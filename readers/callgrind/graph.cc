@@ -9,22 +9,18 @@
 namespace profconv::callgrind {
 
 FunctionId GraphBuilder::function(StringId object, StringId file, StringId name) {
+  KnownFunction& latest = latest_by_name_[name];
+  if (latest.id != FunctionId::kUnknown && latest.object == object && latest.file == file) return latest.id;
   ModuleId& module = modules_[object];
   if (module == ModuleId::kNone && object != StringId::kEmpty) module = profile_.add_module({.path = object});
   Function function{.name = name, .module = module, .file = file};
   if (name == StringId::kEmpty) function.name = profile_.add_string(kUnknownName);
-  return profile_.add_function(demangled_(function));
+  latest = {object, file, profile_.add_function(demangled_(function))};
+  return latest.id;
 }
 
 void GraphBuilder::mark_guessed(FunctionId function, bool is_file_guessed) {
   guesses_[function] = std::max(guesses_[function], is_file_guessed ? Guess::kFileAndObject : Guess::kObject);
-}
-
-Position GraphBuilder::coarsened(Position position) const {
-  if (needs_.addresses) return position;
-  if (!needs_.lines) return {position.function};
-  position.address = kNoOffset;
-  return position;
 }
 
 LocationId GraphBuilder::location(const Position& position) {
@@ -37,19 +33,8 @@ LocationId GraphBuilder::location(const Position& position) {
   return profile_.add_location(profile_.function(position.function).module, position.address, {&frame, 1});
 }
 
-void GraphBuilder::add_checked(int64_t& sum, int64_t value) const {
-  if (__builtin_add_overflow(sum, value, &sum)) {
-    throw Error(source_.input().name() + ": the costs add up to more than 63 bits hold");
-  }
-}
-
-void GraphBuilder::add_self(const Position& position, std::span<const int64_t> costs) {
-  if (const Position coarse = coarsened(position); coarse != self_position_) {
-    flush_self();
-    self_position_ = coarse;
-  }
-  if (self_.size() < costs.size()) self_.resize(costs.size());
-  for (size_t column = 0; column < costs.size(); ++column) add_checked(self_[column], costs[column]);
+void GraphBuilder::fail_on_overflow() const {
+  throw Error(source_.input().name() + ": the costs add up to more than 63 bits hold");
 }
 
 // No sample stands behind these rows, so their count is 0.
@@ -67,22 +52,27 @@ void GraphBuilder::flush_self() {
 }
 
 void GraphBuilder::add_call(const Position& from, const Position& to, int64_t count,
-                            std::vector<int64_t>& costs) {
-  events_.complete(costs);
+                            std::span<const int64_t> costs) {
+  inclusive_.assign(costs.begin(), costs.end());
+  events_.complete(inclusive_);
   const std::vector<EventId>& events = events_.ids();
   const StackId caller = profile_.add_stack(StackId::kEmpty, location(coarsened(from)));
   const StackId stack = profile_.add_stack(caller, location(coarsened(to)));
-  const auto [first, is_new] = first_rows_.try_emplace({stack, thread_, events_.generation()}, calls_.size());
+  const auto [number, is_new] =
+      call_numbers_.try_emplace({stack, thread_, events_.generation()}, calls_.size());
   // A short line stands for a row of every event.
-  if (is_new && calls_.size() > limits::kFreeCallCosts + source_.input().offset()) {
+  if (is_new && call_costs_.size() > limits::kFreeCallCosts + source_.input().offset()) {
     throw Error(fmt::format("{}: its calls times its events exceed the limit of {} plus one per byte",
                             source_.input().name(), limits::kFreeCallCosts));
   }
-  for (size_t column = 0; column < costs.size(); ++column) {
-    if (is_new) calls_.push_back({.stack = stack, .event = events[column], .thread = thread_, .count = 0});
-    Sample& row = calls_[first->second + column];
-    add_checked(row.count, count);
-    add_checked(row.value, costs[column]);
+  if (is_new) {
+    calls_.push_back({stack, thread_, call_costs_.size()});
+    for (const EventId event : events) call_costs_.emplace_back(event, 0);
+  }
+  Call& call = calls_[number->second];
+  add_checked(call.count, count);
+  for (size_t column = 0; column < events.size(); ++column) {
+    add_checked(call_costs_[call.first_cost + column].second, inclusive_[column]);
   }
 }
 
@@ -108,21 +98,29 @@ void GraphBuilder::resolve_guesses() {
         wanted->second.push_back(FunctionId{id});
     }
   }
-  for (Sample& row : calls_) {
-    const Location target = profile_.location(profile_.leaf(row.stack));
+  for (Call& call : calls_) {
+    const Location target = profile_.location(profile_.leaf(call.stack));
     const Frame frame = target.frames.front();
     if (!is_open(frame.function)) continue;
     const std::vector<FunctionId>& found = candidates[key_of(frame.function, guesses_.get(frame.function))];
     if (found.size() != 1) continue;
     const Position position{found.front(), profile_.function(found.front()).file, frame.line, target.offset};
-    row.stack = profile_.add_stack(profile_.parent(row.stack), location(position));
+    call.stack = profile_.add_stack(profile_.parent(call.stack), location(position));
   }
 }
 
 void GraphBuilder::finish() {
   flush_self();
   resolve_guesses();
-  for (const Sample& row : calls_) source_.add_graph_row(row);
+  for (size_t i = 0; i < calls_.size(); ++i) {
+    const Call& call = calls_[i];
+    const size_t end = i + 1 < calls_.size() ? calls_[i + 1].first_cost : call_costs_.size();
+    for (size_t at = call.first_cost; at < end; ++at) {
+      const auto [event, value] = call_costs_[at];
+      source_.add_graph_row(
+          {.stack = call.stack, .event = event, .thread = call.thread, .count = call.count, .value = value});
+    }
+  }
 }
 
 }  // namespace profconv::callgrind

@@ -33,8 +33,15 @@ class GraphBuilder {
   void mark_guessed(FunctionId function, bool is_file_guessed);
 
   // `costs` are by column, and may end early.
-  void add_self(const Position& position, std::span<const int64_t> costs);
-  void add_call(const Position& from, const Position& to, int64_t count, std::vector<int64_t>& costs);
+  void add_self(const Position& position, std::span<const int64_t> costs) {
+    if (const Position coarse = coarsened(position); coarse != self_position_) {
+      flush_self();
+      self_position_ = coarse;
+    }
+    if (self_.size() < costs.size()) self_.resize(costs.size());
+    for (size_t column = 0; column < costs.size(); ++column) add_checked(self_[column], costs[column]);
+  }
+  void add_call(const Position& from, const Position& to, int64_t count, std::span<const int64_t> costs);
 
   // Must come before the events or the thread change.
   void flush_self();
@@ -42,11 +49,33 @@ class GraphBuilder {
   void finish();
 
  private:
+  struct Call {
+    StackId stack;
+    ThreadId thread;
+    size_t first_cost;  // Its costs reach to those of the next.
+    int64_t count = 0;
+  };
+
   enum class Guess : uint8_t { kNothing, kObject, kFileAndObject };
 
-  Position coarsened(Position position) const;
+  struct KnownFunction {
+    StringId object{};
+    StringId file{};
+    FunctionId id{};
+  };
+
+  Position coarsened(Position position) const {
+    if (needs_.addresses) return position;
+    if (!needs_.lines) return {position.function};
+    position.address = kNoOffset;
+    return position;
+  }
+
   LocationId location(const Position& position);
-  void add_checked(int64_t& sum, int64_t value) const;
+  void add_checked(int64_t& sum, int64_t value) const {
+    if (__builtin_add_overflow(sum, value, &sum)) fail_on_overflow();
+  }
+  [[noreturn]] void fail_on_overflow() const;
   void resolve_guesses();
 
   Source& source_;
@@ -55,6 +84,7 @@ class GraphBuilder {
   Events& events_;
   ThreadId thread_{};
   IdMap<StringId, ModuleId> modules_;
+  IdMap<StringId, KnownFunction> latest_by_name_;
   DemangledNames demangled_{profile_};
   IdMap<FunctionId, LocationId> function_locations_;
   IdMap<FunctionId, bool> is_defined_;
@@ -62,9 +92,11 @@ class GraphBuilder {
 
   Position self_position_;
   std::vector<int64_t> self_;
+  std::vector<int64_t> inclusive_;
   // Calls wait for the end, where it is known which functions there are.
-  absl::flat_hash_map<std::tuple<StackId, ThreadId, uint32_t>, size_t> first_rows_;
-  std::vector<Sample> calls_;
+  absl::flat_hash_map<std::tuple<StackId, ThreadId, uint32_t>, size_t> call_numbers_;
+  std::vector<Call> calls_;
+  std::vector<std::pair<EventId, int64_t>> call_costs_;
 };
 
 }  // namespace profconv::callgrind

@@ -13,7 +13,7 @@ namespace profconv::callgrind {
 // The "key: value" lines of a file, which stand before and after each of its parts.
 class Header {
  public:
-  Header(Source& source, const LineReader& lines) : source_(source), lines_(lines), events_(source) {}
+  Header(Source& source, const LineCount& lines) : source_(source), lines_(lines), events_(source) {}
 
   // Whether the key is known.
   bool read(std::string_view key, std::string_view value);
@@ -35,7 +35,7 @@ class Header {
   void check_totals(std::string_view text);
 
   Source& source_;
-  const LineReader& lines_;
+  const LineCount& lines_;
   Events events_;
   Thread thread_;
   std::set<std::string, std::less<>> descriptions_;

@@ -3,15 +3,10 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "core/base/error.h"
 #include "core/io/line_reader.h"
 
 namespace profconv::perf_script {
 namespace {
-
-// Small enough for a block's lines to stay in a core's cache.
-constexpr size_t kBlockBytes = size_t{512} << 10;
-constexpr size_t kBlocksPerThread = 2;
 
 Line::Kind classify(std::string_view line, std::vector<Header>& headers) {
   if (line.empty()) return Line::Kind::kBlank;
@@ -44,32 +39,6 @@ void Block::scan(std::string_view text) {
       line.fingerprint = Fingerprint::of(headers.back().frame);
     }
   }
-}
-
-void Blocks::scan_ahead() {
-  while (ahead_.size() < kBlocksPerThread * thread_count()) {
-    const std::string_view text = take_whole_lines(input_, kBlockBytes);
-    if (text.empty()) return;
-    Slot& slot = *ahead_.emplace_back(current_ ? std::move(current_) : std::make_unique<Slot>());
-    slot.text_owner = input_.keep_alive();
-    slot.job = Job([&slot, text] { slot.block.scan(text); });
-  }
-}
-
-const Block* Blocks::next() {
-  try {
-    if (!failure_) scan_ahead();
-  } catch (const Error&) {
-    failure_ = std::current_exception();
-  }
-  if (ahead_.empty()) {
-    if (failure_) std::rethrow_exception(failure_);
-    return nullptr;
-  }
-  current_ = std::move(ahead_.front());
-  ahead_.pop_front();
-  current_->job.wait();
-  return &current_->block;
 }
 
 }  // namespace profconv::perf_script

@@ -1,14 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
-#include <exception>
-#include <memory>
 #include <string_view>
 #include <vector>
 
-#include "core/base/jobs.h"
-#include "core/io/input.h"
 #include "readers/perf_script/syntax.h"
 
 namespace profconv::perf_script {
@@ -32,32 +27,12 @@ struct Line {
 
 // Whole lines, with all the work done on them that needs no table.
 struct Block {
+  static constexpr size_t kBytes = size_t{512} << 10;
+
   std::vector<Line> lines;
   std::vector<Header> headers;  // One for each line of that kind.
 
   void scan(std::string_view text);
-};
-
-// The blocks of an input in order, scanned ahead on other threads.
-class Blocks {
- public:
-  explicit Blocks(Input& input) : input_(input) {}
-
-  // Null at the end. Valid until the next call.
-  const Block* next();
-
- private:
-  struct Slot {
-    Block block;
-    std::shared_ptr<const void> text_owner;
-    Job job;  // Last, so that it ends before what it uses.
-  };
-  void scan_ahead();
-
-  Input& input_;
-  std::deque<std::unique_ptr<Slot>> ahead_;
-  std::unique_ptr<Slot> current_;
-  std::exception_ptr failure_;  // Waits for the blocks before it, which can be salvaged.
 };
 
 }  // namespace profconv::perf_script

@@ -7,7 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
-#include "core/io/line_reader.h"
+#include "core/io/scanned_blocks.h"
 #include "core/pipeline/format.h"
 #include "readers/perf_script/stacks.h"
 
@@ -82,7 +82,7 @@ class Reader {
     Input& input = source_.input();
     has_bare_headers_ =
         Survey(input.peek(Format::kHeadBytes).substr(0, Format::kHeadBytes)).has_bare_headers();
-    Blocks blocks(input);
+    ScannedBlocks<Block> blocks(input);
     try {
       while (const Block* block = blocks.next()) read_block(*block);
     } catch (const Error& error) {

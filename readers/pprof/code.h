@@ -10,7 +10,7 @@ namespace profconv::pprof {
 // A pprof file's mappings, functions and locations, as ours.
 class Code {
  public:
-  enum class Pruning : uint8_t {
+  enum class Pruning : uint16_t {
     kNone,
     kInside,  // An inlined frame is dropped: the location has lost it, and ends the stack.
     kWhole,

@@ -56,7 +56,7 @@ class SampleReader {
 
   // Without `hot`, GCC takes the caller's loop for cold and compiles this for size.
   [[gnu::hot, gnu::noinline]] void read(const ByteReader& message) {
-    places_.clear();
+    places_ = {};
     values_.clear();
     labels_.clear();
     thread_ = {};
@@ -85,10 +85,11 @@ class SampleReader {
  private:
   void read_places(const Fields<SampleField>& field, const ByteReader& message) {
     const size_t known = places_.size();
-    places_.resize(known + (field.type() == WireType::kBytes ? field.bytes().remaining() : 1));
-    Code::Place* next = places_.data() + known;
+    const size_t most = known + (field.type() == WireType::kBytes ? field.bytes().remaining() : 1);
+    if (room_for_places_.size() < most) room_for_places_.resize(most);
+    Code::Place* next = room_for_places_.data() + known;
     field.for_each_number([&](uint64_t id) { *next++ = code_.place(id, message); });
-    places_.resize(next - places_.data());
+    places_ = {room_for_places_.data(), next};
   }
 
   void read_label(const ByteReader& message) {
@@ -134,11 +135,12 @@ class SampleReader {
     return {end.base(), places_.end()};
   }
 
-  void find_stack() {
+  std::span<const LocationId> find_stack() {
     std::span<const Code::Place> places = pruned_places();
     if (!source_.needs().callers && !places.empty()) places = places.first(1);
-    stack_.resize(places.size());
+    if (stack_.size() < places.size()) stack_.resize(places.size());
     std::ranges::transform(places, stack_.rbegin(), &Code::Place::location);
+    return std::span(stack_).last(places.size());
   }
 
   void turn_into_baseline() {
@@ -154,7 +156,6 @@ class SampleReader {
     if (is_baseline_) turn_into_baseline();
     if (thread_ != profile_.thread(row_.thread)) row_.thread = profile_.add_thread(thread_);
     row_.labels = labels_.empty() ? LabelSetId::kNone : profile_.add_labels(labels_);
-    find_stack();
     rows_.clear();
     row_.count = count_column_ ? values_[*count_column_] : 1;
     // A sample that is all zeros lives on as one row.
@@ -165,7 +166,7 @@ class SampleReader {
       if (row_.value != 0 || (is_zero && events_[column] == source_.info().default_event))
         rows_.push_back(row_);
     }
-    source_.add(rows_, stack_);
+    source_.add(rows_, find_stack());
   }
 
   Source& source_;
@@ -177,7 +178,8 @@ class SampleReader {
   std::vector<EventId> baseline_events_;
   std::optional<size_t> count_column_;
 
-  std::vector<Code::Place> places_;  // Innermost first.
+  std::vector<Code::Place> room_for_places_;
+  std::span<const Code::Place> places_;  // Innermost first.
   std::vector<LocationId> stack_;
   std::vector<int64_t> values_;
   std::vector<Label> labels_;

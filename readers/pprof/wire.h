@@ -14,7 +14,7 @@ class Fields {
  public:
   explicit Fields(const ByteReader& message) : message_(message) {}
 
-  bool next() {
+  [[gnu::always_inline]] bool next() {
     if (message_.at_end()) return false;
     const uint64_t key = message_.varint();
     if (key >> 3 == 0 || key > UINT32_MAX) message_.fail("a field has an impossible number");
@@ -51,10 +51,14 @@ class Fields {
   template <class Use>
   void for_each_number(Use&& use) const {
     if (type_ != WireType::kBytes) return use(number());
-    for (ByteReader packed = bytes(); !packed.at_end();) use(packed.varint());
+    ByteReader packed = bytes();
+    if (packed.remaining() > kFewBytes) return packed.for_each_varint(use);
+    while (!packed.at_end()) use(packed.varint());
   }
 
  private:
+  static constexpr size_t kFewBytes = 16;
+
   ByteReader message_;
   ByteReader bytes_{{}, {}};
   Field field_{};

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/analysis/sample_sums.h"
+#include "core/base/counting_sort.h"
 #include "core/model/order.h"
 #include "transforms/expand/unfold.h"
 #include "transforms/implicit.h"
@@ -30,10 +31,11 @@ class GraphExpander final : public Stage {
   void finish() override {
     const std::vector<Sample> rows = graph_.take_rows();
     if (keeps_graphs_) {
-      emit_in_batches(rows, true);
+      for (const Sample& row : rows) add(row);
     } else if (!rows.empty()) {
       expand(rows);
     }
+    emit_batch();
   }
 
  private:
@@ -45,23 +47,28 @@ class GraphExpander final : public Stage {
       if (a.thread != b.thread) return std::is_lt(compare(profile(), a.thread, b.thread));
       return a.labels != b.labels && std::is_lt(compare(profile(), a.labels, b.labels));
     };
-    std::map<Sample, std::vector<Sample>, decltype(by_content)> graphs(by_content);
-    for (const Sample& row : rows) {
-      if (row.value != 0) graphs[row].push_back(row);
-    }
-    IdMap<EventId, int64_t> totals;
     const expand::Places places(profile(), rows, downstream());
-    for (auto& [key, graph] : graphs) {
-      std::ranges::sort(graph, {}, [&](const Sample& row) { return places.of(row).rank; });
-      totals[key.event] += expand::flowing_cost(places, graph);
+    std::map<Sample, std::vector<uint32_t>, decltype(by_content)> graphs(by_content);
+    const auto rank_of = [&](uint32_t row) { return places.rank(rows[row]); };
+    for (const uint32_t row : counting_order(rows.size(), places.count(), rank_of)) {
+      if (rows[row].value != 0) graphs[rows[row]].push_back(row);
     }
+    std::vector<expand::Cost> costs;
+    const auto costs_of = [&](const std::vector<uint32_t>& graph) -> std::span<const expand::Cost> {
+      costs.clear();
+      costs.reserve(graph.size());
+      for (const uint32_t row : graph) costs.push_back({places.of(rows[row]), rows[row].value});
+      return costs;
+    };
+    IdMap<EventId, int64_t> totals;
+    for (const auto& [key, graph] : graphs) totals[key.event] += expand::flowing_cost(costs_of(graph));
 
-    expand::Unfolder unfolder(profile(), places, rows.size());
-    std::vector<Sample> stacks;
+    expand::Unfolder unfolder(profile(), places.function_count(), rows.size());
     for (const auto& [key, graph] : graphs) {
-      unfolder.unfold(graph, totals[key.event] / kResolution + 1, stacks);
-      emit_in_batches(stacks, false);
-      stacks.clear();
+      unfolder.unfold(costs_of(graph), totals[key.event] / kResolution + 1,
+                      [&, like = key](StackId stack, int64_t value) {
+                        add({stack, like.event, like.thread, like.labels, 0, value});
+                      });
     }
     if (std::ranges::any_of(rows, [&](const Sample& row) { return is_call(row); })) {
       diagnostics().note(
@@ -70,17 +77,19 @@ class GraphExpander final : public Stage {
     }
   }
 
-  void emit_in_batches(std::span<const Sample> rows, bool is_graph) {
-    for (Batch batch; !rows.empty();) {
-      const size_t count = std::min(rows.size(), Batch::kUsualRows);
-      batch.rows.assign(rows.begin(), rows.begin() + count);
-      batch.is_graph = is_graph;
-      rows = rows.subspan(count);
-      emit(batch);
-    }
+  void add(const Sample& row) {
+    batch_.rows.push_back(row);
+    if (batch_.rows.size() == Batch::kUsualRows) emit_batch();
+  }
+
+  void emit_batch() {
+    batch_.is_graph = keeps_graphs_;
+    emit(batch_);
+    batch_.rows.clear();
   }
 
   bool keeps_graphs_;
+  Batch batch_;
   SampleSums graph_{{.threads = true, .labels = true}};
 };
 

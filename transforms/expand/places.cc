@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "core/base/counting_sort.h"
 #include "core/model/order.h"
 
 namespace profconv::expand {
@@ -39,6 +40,24 @@ class ContextNames {
   std::set<std::string_view> first_parts_;
 };
 
+// What tells the places of one function apart.
+struct Key {
+  uint32_t callee;
+  uint32_t line;
+  StringId file;
+  uint64_t offset;
+  StackId stack;
+};
+
+// Stacks that tie here differ in nothing that is kept.
+void sort_by_content(const Profile& profile, std::vector<Key>& keys) {
+  std::ranges::sort(keys, [&](const Key& a, const Key& b) {
+    if (a.callee != b.callee || a.line != b.line)
+      return std::tie(a.callee, a.line) < std::tie(b.callee, b.line);
+    return a.file != b.file ? profile.text(a.file) < profile.text(b.file) : a.offset < b.offset;
+  });
+}
+
 }  // namespace
 
 Places::Places(Profile& profile, std::span<const Sample> rows, const Needs& needs) {
@@ -69,27 +88,36 @@ Places::Places(Profile& profile, std::span<const Sample> rows, const Needs& need
     plain_functions.push_back(profile.add_function(function));
   }
 
-  using Key = std::tuple<uint32_t, uint32_t, uint32_t, std::string_view, uint64_t, StackId>;
+  const auto function_of = [&](uint32_t at) { return numbers[frame_of(site_of(stacks[at])).function]; };
+  const std::vector<uint32_t> order = counting_order(stacks.size(), function_count_, function_of);
+  places_.reserve(stacks.size());
   std::vector<Key> keys;
-  for (const StackId stack : stacks) {
-    const StackId site = site_of(stack);
-    Frame frame = frame_of(site);
-    Place& place = places_[stack];
-    place.function = numbers[frame.function];
-    if (site != stack) place.callee = numbers[frame_of(stack).function];
-    const Function function = profile.function(frame.function);
-    if (!needs.lines && !needs.addresses) frame = {.file = function.file};
-    frame.function = plain_functions[place.function];
-    const uint64_t offset =
-        needs.addresses && site == stack ? profile.location(profile.leaf(site)).offset : kNoOffset;
-    place.line = profile.add_location(function.module, kNoOffset, {&frame, 1});
-    place.address =
-        offset == kNoOffset ? place.line : profile.add_location(function.module, offset, {&frame, 1});
-    keys.emplace_back(place.function, place.callee, frame.line, profile.text(frame.file), offset, stack);
+  for (auto next = order.begin(); next != order.end(); keys.clear()) {
+    const uint32_t number = function_of(*next);
+    const Function function = profile.function(functions[number]);
+    const auto kept_frame = [&](StackId stack) {
+      Frame frame = needs.lines || needs.addresses ? frame_of(site_of(stack)) : Frame{.file = function.file};
+      frame.function = plain_functions[number];
+      return frame;
+    };
+    for (; next != order.end() && function_of(*next) == number; ++next) {
+      const StackId stack = stacks[*next];
+      const bool is_self = site_of(stack) == stack;
+      const Frame frame = kept_frame(stack);
+      keys.push_back({is_self ? Place::kSelf : numbers[frame_of(stack).function], frame.line, frame.file,
+                      needs.addresses && is_self ? profile.location(profile.leaf(stack)).offset : kNoOffset,
+                      stack});
+    }
+    sort_by_content(profile, keys);
+    for (const Key& key : keys) {
+      const Frame frame = kept_frame(key.stack);
+      const LocationId line = profile.add_location(function.module, kNoOffset, {&frame, 1});
+      ranks_[key.stack] = places_.size();
+      places_.push_back(
+          {number, key.callee, line,
+           key.offset == kNoOffset ? line : profile.add_location(function.module, key.offset, {&frame, 1})});
+    }
   }
-  // Stacks that tie here differ in nothing that is kept.
-  std::ranges::sort(keys);
-  for (uint32_t rank = 0; rank < keys.size(); ++rank) places_[std::get<StackId>(keys[rank])].rank = rank;
 }
 
 }  // namespace profconv::expand

@@ -17,18 +17,21 @@ class Places {
     static constexpr uint32_t kSelf = UINT32_MAX;
     uint32_t function = 0;    // Numbered in order of content.
     uint32_t callee = kSelf;  // Likewise.
-    uint32_t rank = 0;        // By function, callee, line and address.
     LocationId line{};        // For the stacks.
     LocationId address{};     // The same as `line` unless addresses are needed.
   };
 
   Places(Profile& profile, std::span<const Sample> rows, const Needs& needs);
 
-  const Place& of(const Sample& row) const { return places_.get(row.stack); }
+  const Place& of(const Sample& row) const { return places_[rank(row)]; }
+  // By function, callee, line and address; less than count().
+  uint32_t rank(const Sample& row) const { return ranks_.get(row.stack); }
+  uint32_t count() const { return places_.size(); }
   uint32_t function_count() const { return function_count_; }
 
  private:
-  IdMap<StackId, Place> places_;
+  std::vector<Place> places_;
+  IdMap<StackId, uint32_t> ranks_;
   uint32_t function_count_ = 0;
 };
 

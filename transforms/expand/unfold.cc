@@ -14,7 +14,7 @@ namespace {
 
 constexpr uint32_t kAbsent = UINT32_MAX;
 
-using Rows = std::span<const Sample>;
+using Rows = std::span<const Cost>;
 
 // Neighbouring rows with the same key, and their sums.
 struct Runs {
@@ -30,24 +30,26 @@ struct Runs {
   std::vector<int64_t> sums;
 };
 
+LocationId heaviest_line(Rows rows) {
+  const Runs lines(rows, [&](const Cost& row) { return row.line; });
+  return lines.rows[std::ranges::max_element(lines.sums) - lines.sums.begin()].front().line;
+}
+
 }  // namespace
 
-int64_t flowing_cost(const Places& places, Rows rows) {
-  const Runs runs(
-      rows, [&](const Sample& row) { return std::pair(places.of(row).function, places.of(row).callee); });
+int64_t flowing_cost(Rows rows) {
+  const Runs runs(rows, [&](const Cost& row) { return std::pair(row.function, row.callee); });
   int64_t total = 0;
   for (size_t i = 0; i < runs.rows.size(); ++i) {
-    if (places.of(runs.rows[i].front()).callee == Places::Place::kSelf)
-      total += std::max<int64_t>(runs.sums[i], 0);
+    if (runs.rows[i].front().callee == Places::Place::kSelf) total += std::max<int64_t>(runs.sums[i], 0);
   }
   return total;
 }
 
-Unfolder::Unfolder(Profile& profile, const Places& places, size_t row_count)
+Unfolder::Unfolder(Profile& profile, uint32_t function_count, size_t row_count)
     : profile_(profile),
-      places_(places),
       frame_limit_(limits::kFreeUnfoldedFrames + limits::kUnfoldedFramesPerRow * row_count),
-      local_numbers_(places.function_count(), kAbsent) {}
+      local_numbers_(function_count, kAbsent) {}
 
 void Unfolder::add_context(Contexts& contexts, StackId stack, uint32_t depth, int64_t amount) {
   if (depth >= limits::kStackDepth) {
@@ -62,25 +64,20 @@ void Unfolder::add_context(Contexts& contexts, StackId stack, uint32_t depth, in
   contexts.amounts.push_back(amount);
 }
 
-LocationId Unfolder::heaviest_line(Rows rows) const {
-  const Runs lines(rows, [&](const Sample& row) { return places_.of(row).line; });
-  return places_.of(lines.rows[std::ranges::max_element(lines.sums) - lines.sums.begin()].front()).line;
-}
-
-void Unfolder::unfold(Rows rows, int64_t quantum, std::vector<Sample>& stacks) {
+void Unfolder::unfold(Rows rows, int64_t quantum, const Add& add) {
   // A callee without rows has no cost to be given, so only functions with rows get a number.
-  const Runs functions(rows, [&](const Sample& row) { return places_.of(row).function; });
+  const Runs functions(rows, [&](const Cost& row) { return row.function; });
   const uint32_t count = functions.rows.size();
-  for (uint32_t i = 0; i < count; ++i) local_numbers_[places_.of(functions.rows[i].front()).function] = i;
+  for (uint32_t i = 0; i < count; ++i) local_numbers_[functions.rows[i].front().function] = i;
 
   std::vector<Rows> self_rows(count);
   std::vector<int64_t> self(count);
   std::vector<Flow::Edge> edges;
   std::vector<LocationId> call_sites;
   for (uint32_t function = 0; function < count; ++function) {
-    const Runs callees(functions.rows[function], [&](const Sample& row) { return places_.of(row).callee; });
+    const Runs callees(functions.rows[function], [&](const Cost& row) { return row.callee; });
     for (size_t i = 0; i < callees.rows.size(); ++i) {
-      const uint32_t callee = places_.of(callees.rows[i].front()).callee;
+      const uint32_t callee = callees.rows[i].front().callee;
       if (callee == Places::Place::kSelf) {
         self_rows[function] = callees.rows[i];
         self[function] = callees.sums[i];
@@ -90,7 +87,7 @@ void Unfolder::unfold(Rows rows, int64_t quantum, std::vector<Sample>& stacks) {
       }
     }
   }
-  for (const Rows run : functions.rows) local_numbers_[places_.of(run.front()).function] = kAbsent;
+  for (const Rows run : functions.rows) local_numbers_[run.front().function] = kAbsent;
 
   std::vector<int64_t> flowing = self;
   for (int64_t& cost : flowing) cost = std::max<int64_t>(cost, 0);
@@ -124,28 +121,24 @@ void Unfolder::unfold(Rows rows, int64_t quantum, std::vector<Sample>& stacks) {
     }
     // Negative cost, such as memory that is freed, does not flow. It goes to one context whole.
     if (self[function] <= 0) add_context(own, contexts.stacks.front(), 0, self[function]);
-    add_self(own, self_rows[function], quantum, stacks);
+    add_self(own, self_rows[function], quantum, add);
   }
 }
 
 // Lines first and then addresses, so that each level adds up to what the one above would be alone.
-void Unfolder::add_self(const Contexts& contexts, Rows rows, int64_t quantum, std::vector<Sample>& stacks) {
+void Unfolder::add_self(const Contexts& contexts, Rows rows, int64_t quantum, const Add& add) {
   if (rows.empty()) return;
-  const Runs lines(rows, [&](const Sample& row) { return places_.of(row).line; });
+  const Runs lines(rows, [&](const Cost& row) { return row.line; });
   const std::vector<Piece> pieces = share(contexts.amounts, lines.sums, quantum);
   std::vector<int64_t> amounts;
   for (auto first = pieces.begin(), end = first; first != pieces.end(); first = end) {
     amounts.clear();
     for (; end != pieces.end() && end->target == first->target; ++end) amounts.push_back(end->amount);
-    const Runs addresses(lines.rows[first->target],
-                         [&](const Sample& row) { return places_.of(row).address; });
+    const Runs addresses(lines.rows[first->target], [&](const Cost& row) { return row.address; });
     for (const auto [source, target, amount] : share(amounts, addresses.sums, quantum)) {
       if (amount == 0) continue;
-      Sample row = addresses.rows[target].front();
-      row.stack = profile_.add_stack(contexts.stacks[first[source].source], places_.of(row).address);
-      row.count = 0;
-      row.value = amount;
-      stacks.push_back(row);
+      add(profile_.add_stack(contexts.stacks[first[source].source], addresses.rows[target].front().address),
+          amount);
     }
   }
 }

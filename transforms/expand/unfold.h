@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -7,17 +8,23 @@
 
 namespace profconv::expand {
 
-// The self costs of those functions that have a positive one. For `rows`, see Unfolder::unfold().
-int64_t flowing_cost(const Places& places, std::span<const Sample> rows);
+struct Cost : Places::Place {
+  int64_t value;
+};
+
+// The self costs of those functions that have a positive one. For `costs`, see Unfolder::unfold().
+int64_t flowing_cost(std::span<const Cost> costs);
 
 // Makes stacks from call graphs, keeping every self cost exact.
 class Unfolder {
  public:
-  Unfolder(Profile& profile, const Places& places, size_t row_count);
+  using Add = std::function<void(StackId stack, int64_t value)>;
 
-  // `rows` are of one event, thread and set of labels, in order of their places' ranks. Shares of a
-  // function's cost are multiples of `quantum`, apart from remainders. Appends to `stacks`.
-  void unfold(std::span<const Sample> rows, int64_t quantum, std::vector<Sample>& stacks);
+  Unfolder(Profile& profile, uint32_t function_count, size_t row_count);
+
+  // `costs` are of one event, thread and set of labels, in order of their places' ranks. Shares of a
+  // function's cost are multiples of `quantum`, apart from remainders.
+  void unfold(std::span<const Cost> costs, int64_t quantum, const Add& add);
 
  private:
   // The ways in which a function is reached, and the cost that comes each way.
@@ -28,12 +35,9 @@ class Unfolder {
   };
 
   void add_context(Contexts& contexts, StackId stack, uint32_t depth, int64_t amount);
-  void add_self(const Contexts& contexts, std::span<const Sample> rows, int64_t quantum,
-                std::vector<Sample>& stacks);
-  LocationId heaviest_line(std::span<const Sample> rows) const;
+  void add_self(const Contexts& contexts, std::span<const Cost> costs, int64_t quantum, const Add& add);
 
   Profile& profile_;
-  const Places& places_;
   size_t frame_limit_;
   size_t frame_count_ = 0;
   std::vector<uint32_t> local_numbers_;

@@ -1,12 +1,7 @@
 #include "transforms/filter/spool.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <cstring>
-#include <filesystem>
 
-#include "core/base/error.h"
 #include "core/io/input.h"
 
 namespace profconv {
@@ -14,17 +9,9 @@ namespace {
 
 constexpr std::string_view kName = "the temporary file for --time";
 
-Descriptor open_unnamed_file() {
-  std::string path = std::filesystem::temp_directory_path() / "profconv-XXXXXX";
-  Descriptor file(mkostemp(path.data(), O_CLOEXEC));
-  if (!file) throw Error::from_errno(kName);
-  unlink(path.c_str());
-  return file;
-}
-
 }  // namespace
 
-Spool::Spool() : file_(open_unnamed_file()), output_(file_.get(), std::string(kName)) {}
+Spool::Spool() : file_(open_unnamed_file(kName)), output_(file_.get(), std::string(kName)) {}
 
 void Spool::add(const Batch& batch) {
   const std::string_view bytes(reinterpret_cast<const char*>(batch.rows.data()),
@@ -34,7 +21,7 @@ void Spool::add(const Batch& batch) {
 }
 
 void Spool::replay(const std::function<void(Batch&)>& consume) {
-  output_.flush();
+  output_.commit();
   Input input(std::make_shared<MappedFile>(file_.get(), size_, kName), std::string(kName));
   for (Batch batch; !input.at_end();) {
     const std::string_view bytes = input.peek_all().substr(0, Batch::kUsualRows * sizeof(Sample));

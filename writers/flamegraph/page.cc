@@ -35,7 +35,11 @@ class Packet {
     bytes_ += std::exchange(table_, {});
   }
 
-  std::string encoded() const { return absl::Base64Escape(gzip_compress(bytes_)); }
+  std::string encoded() const {
+    std::string packed;
+    make_gzip_compressor()->add(bytes_, true, packed);
+    return absl::Base64Escape(packed);
+  }
 
  private:
   std::string bytes_;

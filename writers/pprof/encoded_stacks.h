@@ -12,7 +12,10 @@ namespace profconv::pprof {
 class EncodedStacks {
  public:
   EncodedStacks(const Profile& profile, Tables& tables)
-      : profile_(profile), tables_(tables), places_(profile.stack_count()) {}
+      : profile_(profile), tables_(tables), places_(profile.stack_count()) {
+    // Pages that are never touched cost nothing, while each move does.
+    all_.reserve(std::min<size_t>(profile.stack_count() * size_t{16}, kMostBytes));
+  }
 
   // Valid until the next call.
   std::string_view encode(StackId stack) {

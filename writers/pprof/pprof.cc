@@ -101,12 +101,19 @@ class FileWriter {
   std::vector<uint32_t> link_rows() const {
     std::vector<uint32_t> next(rows_.size(), kEnd);
     if (profile_.event_count() == 1) return next;
-    absl::flat_hash_map<std::tuple<StackId, ThreadId, LabelSetId, bool>, uint32_t> last;
-    for (uint32_t at = 0; at < rows_.size(); ++at) {
+    const auto kind_of = [&](uint32_t at) {
       const Sample& row = rows_[at];
-      const auto [place, is_new] =
-          last.try_emplace({row.stack, row.thread, row.labels, profile_.event(row.event).is_baseline}, at);
-      if (!is_new) next[std::exchange(place->second, at)] = at;
+      return std::tuple(row.stack, row.thread, row.labels, profile_.event(row.event).is_baseline);
+    };
+    // Most stacks have rows of one kind, which an array finds without hashing.
+    std::vector<uint32_t> by_stack(profile_.stack_count(), kEnd);
+    absl::flat_hash_map<decltype(kind_of(0)), uint32_t> others;
+    for (uint32_t at = 0; at < rows_.size(); ++at) {
+      uint32_t* last = &by_stack[raw(rows_[at].stack)];
+      if (*last != kEnd && kind_of(*last) != kind_of(at))
+        last = &others.try_emplace(kind_of(at), kEnd).first->second;
+      if (*last != kEnd) next[*last] = at;
+      *last = at;
     }
     return next;
   }
@@ -131,38 +138,47 @@ class FileWriter {
     for (const int64_t value : values) packed_.varint(value);
     sample_.bytes(SampleField::kValue, packed_.take());
 
-    const Thread thread = profile_.thread(row.thread);
-    if (thread.comm != StringId::kEmpty)
-      add_text_label(key(comm_key_, kCommLabel), tables_.string(thread.comm));
-    if (thread.pid != Thread::kUnknown) add_number_label(key(pid_key_, kPidLabel), thread.pid, 0);
-    if (thread.tid != Thread::kUnknown) add_number_label(key(tid_key_, kTidLabel), thread.tid, 0);
+    sample_.append(thread_labels(row.thread));
     for (const Label& label : profile_.labels(row.labels)) {
       const uint32_t label_key = tables_.string(label.key);
       const uint32_t text = tables_.string(label.text);
-      label.is_number ? add_number_label(label_key, label.number, text) : add_text_label(label_key, text);
+      sample_.bytes(SampleField::kLabel, label.is_number ? number_label(label_key, label.number, text)
+                                                         : text_label(label_key, text));
     }
     if (profile_.event(row.event).is_baseline) {
-      add_text_label(key(base_key_, kBaseLabel), key(base_text_, "true"));
+      const uint32_t text = tables_.string("true");
+      sample_.bytes(SampleField::kLabel, text_label(tables_.string(kBaseLabel), text));
     }
     tables_.write_field(ProfileField::kSample, sample_.take());
   }
 
-  uint32_t key(uint32_t& remembered, std::string_view text) {
-    if (remembered == 0) remembered = tables_.string(text);
-    return remembered;
+  std::string_view thread_labels(ThreadId id) {
+    std::optional<std::string>& known = thread_labels_[id];
+    if (known) return *known;
+    const Thread thread = profile_.thread(id);
+    Message<SampleField> fields;
+    if (thread.comm != StringId::kEmpty) {
+      const uint32_t text = tables_.string(thread.comm);
+      fields.bytes(SampleField::kLabel, text_label(tables_.string(kCommLabel), text));
+    }
+    for (const auto& [key, number] : {std::pair(kPidLabel, thread.pid), std::pair(kTidLabel, thread.tid)}) {
+      if (number != Thread::kUnknown)
+        fields.bytes(SampleField::kLabel, number_label(tables_.string(key), number, 0));
+    }
+    return known.emplace(fields.take());
   }
 
   // Explicit zeros tell an empty text from the number 0.
-  void add_text_label(uint32_t label_key, uint32_t text) {
+  std::string_view text_label(uint32_t label_key, uint32_t text) {
     label_.number(LabelField::kKey, label_key);
     label_.explicit_number(LabelField::kText, text);
-    sample_.bytes(SampleField::kLabel, label_.take());
+    return label_.take();
   }
-  void add_number_label(uint32_t label_key, int64_t number, uint32_t unit) {
+  std::string_view number_label(uint32_t label_key, int64_t number, uint32_t unit) {
     label_.number(LabelField::kKey, label_key);
     label_.explicit_number(LabelField::kNumber, number);
     label_.number(LabelField::kUnit, unit);
-    sample_.bytes(SampleField::kLabel, label_.take());
+    return label_.take();
   }
 
   const Profile& profile_;
@@ -174,11 +190,7 @@ class FileWriter {
   ByteWriter packed_;
   Message<SampleField> sample_;
   Message<LabelField> label_;
-  uint32_t comm_key_ = 0;
-  uint32_t pid_key_ = 0;
-  uint32_t tid_key_ = 0;
-  uint32_t base_key_ = 0;
-  uint32_t base_text_ = 0;
+  IdMap<ThreadId, std::optional<std::string>> thread_labels_;
 };
 
 class Writer final : public Stage {
