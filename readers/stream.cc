@@ -17,6 +17,7 @@ using stream::Entry;
 using stream::FrameType;
 
 constexpr bool kSwap = std::endian::native == std::endian::big;
+constexpr std::string_view kUndefined = "an id is used before it is defined";
 
 class StreamReader {
  public:
@@ -34,7 +35,7 @@ class StreamReader {
         case FrameType::kGraphRows:
           while (read_definition()) {
           }
-          while (!frame_.at_end()) read_row(type == FrameType::kGraphRows);
+          read_rows(type == FrameType::kGraphRows);
           break;
         case FrameType::kEnd:
           source_.info() = take<Info>();
@@ -52,6 +53,18 @@ class StreamReader {
   }
 
  private:
+  struct Stack {
+    StackId id{};
+    uint32_t depth = 0;
+  };
+
+  // A row whose stack is still that of number `known`, and some of new_locations_.
+  struct Pending {
+    Sample row;
+    uint64_t known;
+    size_t locations_end;
+  };
+
   void read_header() {
     ByteReader header = source_.input().take(stream::kMagic.size() + 4, kSwap);
     if (header.bytes(stream::kMagic.size()) != stream::kMagic) header.fail("this is no profconv stream");
@@ -93,12 +106,9 @@ class StreamReader {
       case Entry::kFunction:
         define(profile_.add_function(take<Function>()));
         break;
-      case Entry::kLocation: {
-        const auto module = take<ModuleId>();
-        const uint64_t offset = frame_.varint() - 1;
-        define(profile_.add_location(module, offset, take<std::vector<Frame>>()));
+      case Entry::kLocation:
+        define(read_location());
         break;
-      }
       case Entry::kThread:
         define(profile_.add_thread(take<Thread>()));
         break;
@@ -117,9 +127,51 @@ class StreamReader {
     return true;
   }
 
-  void read_row(bool is_graph) {
+  // No finer than the pipeline needs, which makes for fewer stacks.
+  LocationId read_location() {
+    const Needs& needs = source_.needs();
+    const auto module = take<ModuleId>();
+    uint64_t offset = frame_.varint() - 1;
+    frames_.clear();
+    for (uint64_t left = frame_.varint(); left > 0; --left) {
+      Frame& frame = frames_.emplace_back(take<Frame>());
+      if (!needs.lines && !needs.addresses) frame.line = frame.column = 0;
+    }
+    if (!frames_.empty() && !needs.addresses) offset = kNoOffset;
+    if (frames_.empty() && module == ModuleId::kNone && !source_.keeps_stray_addresses()) offset = 0;
+    return profile_.add_location(module, offset, frames_);
+  }
+
+  // A few rows at a time and step by step, so that their cache misses overlap.
+  void read_rows(bool is_graph) {
+    constexpr size_t kAtOnce = 32;
+    while (!frame_.at_end()) {
+      if (std::exchange(is_graph_, is_graph) == !is_graph)
+        frame_.fail("the stream mixes stacks with a call graph");
+      pending_.clear();
+      new_locations_.clear();
+      while (pending_.size() < kAtOnce && !frame_.at_end()) read_row();
+      size_t at = 0;
+      for (const Pending& next : pending_) {
+        if (at < next.locations_end && next.known < stacks_.size())
+          profile_.prefetch_stack(stacks_[next.known].id, new_locations_[at]);
+        at = next.locations_end;
+      }
+      at = 0;
+      for (Pending& next : pending_) {
+        next.row.stack = extend(next.known, std::span(new_locations_).subspan(at, next.locations_end - at));
+        at = next.locations_end;
+        is_graph ? add_graph_row(next.row) : source_.add(next.row);
+      }
+    }
+  }
+
+  void read_row() {
     const uint8_t bits = frame_.u8();
-    row_.stack = read_stack();
+    const uint64_t known = frame_.varint();
+    if (known < stacks_.size()) __builtin_prefetch(&stacks_[known]);
+    for (uint64_t left = frame_.varint(); left > 0; --left)
+      new_locations_.push_back(look_up<LocationId>(frame_.varint()));
     if ((bits & stream::kNewEvent) != 0) event_ = frame_.varint();
     row_.event = look_up<EventId>(event_);
     if ((bits & stream::kNewThread) != 0) row_.thread = take<ThreadId>();
@@ -131,31 +183,29 @@ class StreamReader {
     if ((bits & stream::kNewCpu) != 0) row_.cpu = take<int32_t>();
     totals_[event_].counts += row_.count;
     totals_[event_].values += row_.value;
-    if (std::exchange(is_graph_, is_graph) == !is_graph)
-      frame_.fail("the stream mixes stacks with a call graph");
-    if (!is_graph) return source_.add(row_);
+    pending_.push_back({row_, known, new_locations_.size()});
+  }
 
-    const StackId caller = profile_.parent(row_.stack);
-    if (profile_.parent(caller) != StackId::kEmpty || profile_.frames(profile_.leaf(row_.stack)).empty() ||
+  void add_graph_row(const Sample& row) {
+    const StackId caller = profile_.parent(row.stack);
+    if (profile_.parent(caller) != StackId::kEmpty || profile_.frames(profile_.leaf(row.stack)).empty() ||
         profile_.frames(profile_.leaf(caller)).empty()) {
       frame_.fail("a row of a call graph is neither a function nor a call");
     }
-    source_.add_graph_row(row_);
+    source_.add_graph_row(row);
   }
 
-  StackId read_stack() {
-    const uint64_t known = frame_.varint();
-    auto stack = look_up<StackId>(known);
-    uint32_t depth = depths_[known];
-    for (uint64_t left = frame_.varint(); left > 0; --left) {
-      if (++depth > limits::kStackDepth) {
-        frame_.fail(fmt::format("a stack exceeds the limit of {} frames", limits::kStackDepth));
-      }
-      stack = profile_.add_stack(stack, take<LocationId>());
-      define(stack);
-      depths_.push_back(depth);
+  StackId extend(uint64_t known, std::span<const LocationId> locations) {
+    if (known >= stacks_.size()) frame_.fail(kUndefined);
+    Stack stack = stacks_[known];
+    if (stack.depth + locations.size() > limits::kStackDepth) {
+      frame_.fail(fmt::format("a stack exceeds the limit of {} frames", limits::kStackDepth));
     }
-    return stack;
+    for (const LocationId location : locations) {
+      stack = {profile_.add_stack(stack.id, location), stack.depth + 1};
+      stacks_.push_back(stack);
+    }
+    return stack.id;
   }
 
   template <class Id>
@@ -166,7 +216,7 @@ class StreamReader {
   template <class Id>
   Id look_up(uint64_t number) {
     const auto& table = std::get<std::vector<Id>>(tables_);
-    if (number >= table.size()) frame_.fail("an id is used before it is defined");
+    if (number >= table.size()) frame_.fail(kUndefined);
     return table[number];
   }
 
@@ -206,10 +256,12 @@ class StreamReader {
   Profile& profile_;
   ByteReader frame_{{}, {}};
   // Our ids for the stream's. Number 0 is predefined in every table but that of events.
-  Tables<StringId, ModuleId, FunctionId, LocationId, StackId, ThreadId, LabelSetId, EventId> tables_{
-      {StringId{}}, {ModuleId{}}, {FunctionId{}}, {LocationId{}},
-      {StackId{}},  {ThreadId{}}, {LabelSetId{}}, {}};
-  std::vector<uint32_t> depths_ = {0};  // Of the stream's stacks.
+  Tables<StringId, ModuleId, FunctionId, LocationId, ThreadId, LabelSetId, EventId> tables_{
+      {StringId{}}, {ModuleId{}}, {FunctionId{}}, {LocationId{}}, {ThreadId{}}, {LabelSetId{}}, {}};
+  std::vector<Stack> stacks_ = {{}};
+  std::vector<Frame> frames_;
+  std::vector<Pending> pending_;
+  std::vector<LocationId> new_locations_;
   std::vector<stream::Totals> totals_;
   Sample row_;
   uint64_t event_ = 0;

@@ -114,7 +114,9 @@ class CountColumn {
 class CollapsedWriter final : public Stage {
  public:
   CollapsedWriter(Output& output, const CollapsedOptions& options) : output_(output), options_(options) {}
-  Needs needs() const override { return {.names = Needs::Names::kAtFinish}; }
+  Needs needs() const override {
+    return {.names = Needs::Names::kAtFinish, .unknown_code = options_.addresses};
+  }
   void consume(Batch& batch) override { sums_.add(batch); }
 
   void finish() override {

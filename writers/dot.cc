@@ -50,7 +50,9 @@ std::string name_lines(const Caption& caption) {
 class DotWriter final : public Stage {
  public:
   DotWriter(Output& output, const DotOptions& options) : output_(output), options_(options) {}
-  Needs needs() const override { return {.names = Needs::Names::kAtFinish}; }
+  Needs needs() const override {
+    return {.names = Needs::Names::kAtFinish, .unknown_code = options_.addresses};
+  }
   bool accepts_graphs() const override { return true; }
   void consume(Batch& batch) override { sums_.add(batch); }
 

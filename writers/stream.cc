@@ -21,6 +21,7 @@ struct Numbering {
   Numbering() { ids[Id{}] = 0; }
   IdMap<Id, uint32_t> ids{kUnsent};
   uint32_t next = 1;
+  ByteWriter definition;  // Under way, while those that it refers to go ahead of it.
 };
 
 // Encodes values, and defines each table entry ahead of its first use.
@@ -71,14 +72,16 @@ class Tables {
  private:
   template <class Id, class Encode>
   uint32_t number(Numbering<Id>& table, Id key, Entry entry, const Encode& encode) {
-    if (table.ids[key] == kUnsent) [[unlikely]] {
-      ByteWriter bytes;
-      put(bytes, entry);
-      encode(bytes);
-      definitions_.append(bytes.take());
-      table.ids[key] = table.next++;
-    }
-    return table.ids[key];
+    const uint32_t known = table.ids.get(key);
+    return known != kUnsent ? known : define(table, key, entry, encode);
+  }
+
+  template <class Id, class Encode>
+  [[gnu::noinline]] uint32_t define(Numbering<Id>& table, Id key, Entry entry, const Encode& encode) {
+    put(table.definition, entry);
+    encode(table.definition);
+    definitions_.append(table.definition.take());
+    return table.ids[key] = table.next++;
   }
 
   template <class Value>
@@ -127,6 +130,10 @@ class StreamWriter final : public Stage {
   void consume(Batch& batch) override {
     start();
     row_type_ = batch.is_graph ? FrameType::kGraphRows : FrameType::kRows;
+    for (const Sample& row : batch.rows) {
+      __builtin_prefetch(&stacks_.ids.get(row.stack));
+      profile().prefetch_stack(row.stack);
+    }
     for (const Sample& row : batch.rows) {
       put_row(row);
       if (rows_.size() >= kFrameBytes) write_rows();

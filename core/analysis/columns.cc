@@ -101,6 +101,7 @@ Needs Column::needs(Needs::Names when) const {
       .labels = kind == Kind::kOther,
       .each_sample = kind == Kind::kCpu || kind == Kind::kTime || kind == Kind::kSamples ||
                      kind == Kind::kPeriod || kind == Kind::kOther,
+      .unknown_code = kind == Kind::kSymbol,
   };
 }
 

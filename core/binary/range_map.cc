@@ -1,7 +1,6 @@
 #include "core/binary/range_map.h"
 
 #include <algorithm>
-#include <numeric>
 #include <queue>
 
 namespace profconv {
@@ -14,9 +13,13 @@ RangeMap::RangeMap(std::vector<Range> ranges) {
     parts_ = std::move(ranges);
     return;
   }
-  std::vector<size_t> order(ranges.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](size_t i) { return ranges[i].start; });
+  std::vector<std::pair<uint64_t, size_t>> starts;
+  starts.reserve(ranges.size());
+  for (size_t i = 0; i < ranges.size(); ++i) {
+    if (ranges[i].start < ranges[i].end) starts.emplace_back(ranges[i].start, i);
+  }
+  std::ranges::sort(starts, {}, &std::pair<uint64_t, size_t>::first);
+
   parts_.reserve(ranges.size());
   std::priority_queue<size_t> open;
   uint64_t at = 0;
@@ -31,8 +34,8 @@ RangeMap::RangeMap(std::vector<Range> ranges) {
     }
     at = stop;
   };
-  for (const size_t i : order) {
-    sweep_to(ranges[i].start);
+  for (const auto& [start, i] : starts) {
+    sweep_to(start);
     open.push(i);
   }
   sweep_to(UINT64_MAX);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -17,13 +18,20 @@ constexpr uint64_t spread(uint64_t key) { return key * 0x9e3779b97f4a7c15; }
 template <class Slot>
 class ProbeTable {
  public:
+  explicit ProbeTable(size_t expected = 100)
+      : slots_(std::bit_ceil(2 * expected + 2)), mask_(slots_.size() - 1), shift_(std::countl_zero(mask_)) {}
+
   // The slot that `matches`, or the empty one to fill().
   template <class Matches>
-  Slot& find(uint64_t hash, const Matches& matches) {
+  const Slot& find(uint64_t hash, const Matches& matches) const {
     for (size_t at = hash >> shift_;; at = (at + 1) & mask_) {
-      Slot& slot = slots_[at];
+      const Slot& slot = slots_[at];
       if (slot.is_empty() || matches(slot)) return slot;
     }
+  }
+  template <class Matches>
+  Slot& find(uint64_t hash, const Matches& matches) {
+    return const_cast<Slot&>(std::as_const(*this).find(hash, matches));
   }
   // Where find() will look first.
   const Slot& first_slot(uint64_t hash) const { return slots_[hash >> shift_]; }
@@ -35,8 +43,6 @@ class ProbeTable {
   }
 
  private:
-  static constexpr int kFirstBits = 8;
-
   [[gnu::noinline]] void grow() {
     const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots_.size() * 2));
     mask_ = slots_.size() - 1;
@@ -46,9 +52,9 @@ class ProbeTable {
     }
   }
 
-  std::vector<Slot> slots_ = std::vector<Slot>(1 << kFirstBits);
-  size_t mask_ = (1 << kFirstBits) - 1;
-  int shift_ = 64 - kFirstBits;
+  std::vector<Slot> slots_;
+  size_t mask_;
+  int shift_;
   size_t size_ = 0;
 };
 

@@ -31,6 +31,9 @@ class Profile {
         [&](const BareLocation& known) { return known.offset == offset && known.module == module; });
     return slot.is_empty() ? add_bare_location(slot, module, offset) : slot.id;
   }
+  void prefetch_location(ModuleId module, uint64_t offset) const {
+    __builtin_prefetch(&bare_locations_.first_slot(BareLocation{offset, module}.hash()));
+  }
   // A location that comes with its frames, which are then part of its identity.
   LocationId add_location(ModuleId module, uint64_t offset, std::span<const Frame> frames);
   // A location that is nothing but a function.
@@ -40,6 +43,7 @@ class Profile {
   StackId add_stack(StackId parent, LocationId location) {
     return StackId{stacks_.child(raw(parent), raw(location))};
   }
+  void prefetch_stack(StackId stack) const { stacks_.prefetch(raw(stack)); }
   void prefetch_stack(StackId parent, LocationId location) const {
     stacks_.prefetch(raw(parent), raw(location));
   }

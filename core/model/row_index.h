@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "core/model/probe_table.h"
 
 namespace profconv {
@@ -7,6 +9,16 @@ namespace profconv {
 // Finds the entries of an array by content. It keeps only their numbers, and so stays small.
 class RowIndex {
  public:
+  RowIndex() = default;
+  explicit RowIndex(size_t expected) : slots_(expected) {}
+
+  template <class Matches>
+  std::optional<uint32_t> find(uint64_t hash, const Matches& matches) const {
+    const Slot& slot = slots_.find(
+        hash, [&](const Slot& known) { return known.tag == hash >> 32 && matches(known.row - 1); });
+    return slot.is_empty() ? std::nullopt : std::optional(slot.row - 1);
+  }
+
   // The number of the entry that `matches`; else `next`, under which the caller now adds it.
   template <class Matches>
   uint32_t find_or_add(uint64_t hash, uint32_t next, const Matches& matches) {

@@ -30,9 +30,11 @@ class Trie {
     return fork.is_empty() ? add_fork(fork, wanted) : fork.node;
   }
 
+  void prefetch(uint32_t node) const { __builtin_prefetch(nodes_.data() + node); }
   // Fetches what child() will look at.
   void prefetch(uint32_t parent, uint32_t key) const {
-    __builtin_prefetch(nodes_.data() + parent + 1);
+    prefetch(parent + 1);
+    if (key < first_forks_.size()) __builtin_prefetch(&first_forks_[key]);
     __builtin_prefetch(&forks_.first_slot(Node{parent, key}.hash()));
   }
 

@@ -20,12 +20,14 @@ struct Needs {
   bool callers = true;       // More of a stack than its leaf.
   bool labels = false;       // Sample::labels.
   bool each_sample = false;  // Rows one by one and in order, with their time and CPU.
+  bool unknown_code = true;  // Code of unknown bounds address by address, and not just as "[unknown]".
 
-  static constexpr Needs nothing() { return {.callers = false}; }
+  static constexpr Needs nothing() { return {.callers = false, .unknown_code = false}; }
 
   Needs operator|(const Needs& other) const {
-    return {std::max(names, other.names), lines || other.lines,   addresses || other.addresses,
-            callers || other.callers,     labels || other.labels, each_sample || other.each_sample};
+    return {std::max(names, other.names),      lines || other.lines,   addresses || other.addresses,
+            callers || other.callers,          labels || other.labels, each_sample || other.each_sample,
+            unknown_code || other.unknown_code};
   }
 };
 

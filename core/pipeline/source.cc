@@ -21,6 +21,10 @@ Profile& Source::profile() const { return intake_.profile(); }
 Diagnostics& Source::diagnostics() const { return intake_.diagnostics(); }
 const Needs& Source::needs() const { return intake_.needs(); }
 
+bool Source::keeps_stray_addresses() const {
+  return needs().addresses || needs().unknown_code || !profile().symbol_options().binaries.empty();
+}
+
 EventId Source::add_event(Event event) {
   if (intake_.options().compares && event.is_baseline) {
     throw Error(input_.name() + ": is a comparison already, and cannot be one side of another");

@@ -25,6 +25,10 @@ class Source {
   // About this input alone.
   Info& info() { return info_; }
 
+  // Whether addresses outside any module must stay apart. A chain without frame pointers holds random words,
+  // and those would be most of all locations.
+  bool keeps_stray_addresses() const;
+
   // Declares an event of this input. A second one of the same name gets a suffix: they never add up.
   EventId add_event(Event event);
   void add(const Sample& row) {

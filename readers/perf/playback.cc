@@ -24,7 +24,7 @@ Playback::Playback(Source& source, const Metadata& metadata, Encoding encoding)
       needs_callers_(source.needs().callers),
       tasks_(source.profile()),
       mappings_(source, metadata, tasks_),
-      stacks_(source.profile(), mappings_),
+      stacks_(source, mappings_),
       user_stacks_(source),
       events_(source, metadata) {}
 

@@ -72,6 +72,10 @@ bool RecordStream::next_outer(Record& record) {
   bytes = input_.peek(size);
   if (bytes.size() < size) return stop_short();
   record.body = bytes.data() + kRecordHeaderBytes;
+  // Each header leads to the next, so without this every one would wait for memory.
+  constexpr size_t kAhead = 2048;
+  for (size_t at = kAhead; size < kAhead && at < std::min(kAhead + size, bytes.size()); at += 64)
+    __builtin_prefetch(&bytes[at]);
   input_.advance(size);
   return true;
 }

@@ -4,12 +4,18 @@
 
 namespace profconv::perf {
 
-[[gnu::always_inline]] inline LocationId StackBuilder::location(const Mapping* mapping, uint64_t address) {
-  if (mapping == nullptr) return profile_.add_location(ModuleId::kNone, address);
-  const uint64_t offset = address - mapping->bias;
-  if (mapping->function == FunctionId::kUnknown) return profile_.add_location(mapping->module, offset);
-  const Frame frame{mapping->function};
-  return profile_.add_location(mapping->module, offset, {&frame, 1});
+[[gnu::always_inline]] inline StackBuilder::Place StackBuilder::place(const Mapping* mapping,
+                                                                      uint64_t address) const {
+  const Place found = mapping == nullptr ? Place{ModuleId::kNone, FunctionId::kUnknown, address & stray_mask_}
+                                         : Place{mapping->module, mapping->function, address - mapping->bias};
+  profile_.prefetch_location(found.module, found.offset);
+  return found;
+}
+
+[[gnu::always_inline]] inline LocationId StackBuilder::location(const Place& place) {
+  if (place.function == FunctionId::kUnknown) return profile_.add_location(place.module, place.offset);
+  const Frame frame{place.function};
+  return profile_.add_location(place.module, place.offset, {&frame, 1});
 }
 
 std::span<const LocationId> StackBuilder::locate(const CallChain& chain, const Task& task) {
@@ -24,20 +30,24 @@ std::span<const LocationId> StackBuilder::locate(const CallChain& chain, const T
   if (last.locations.size() < size) {
     last.addresses.resize(size);
     last.locations.resize(size);
+    places_.resize(std::max(places_.size(), size));
   }
 
   uint64_t* known = last.addresses.data() + 1;
   LocationId* next = last.locations.data() + 1;
   auto address = chain.user.rbegin();
-  for (const uint64_t* end = known + most_shared; known != end && *known == *address; ++known, ++address)
+  for (const uint64_t* stop = known + most_shared; known != stop && *known == *address; ++known, ++address)
     ++next;
+  // Places first and their locations after, so that the cache misses overlap.
+  Place* end = places_.data();
   for (; address != chain.user.rend(); ++address) {
     *known++ = *address;
-    *next++ = location(process.find(*address), *address);
+    *end++ = place(process.find(*address), *address);
   }
   for (address = chain.kernel.rbegin(); address != chain.kernel.rend(); ++address) {
-    *next++ = location(&mappings_.in_kernel(*address), *address);
+    *end++ = place(&mappings_.in_kernel(*address), *address);
   }
+  for (const Place* at = places_.data(); at != end; ++at) *next++ = location(*at);
   for (address = chain.guest.rbegin(); address != chain.guest.rend(); ++address) {
     const ModuleId guest = profile_.add_module({.path = profile_.add_string("[guest]"), .limit = UINT64_MAX});
     *next++ = profile_.add_location(guest, *address);

@@ -12,7 +12,10 @@ namespace profconv::perf {
 // Turns the addresses of call chains into locations.
 class StackBuilder {
  public:
-  StackBuilder(Profile& profile, Mappings& mappings) : profile_(profile), mappings_(mappings) {}
+  StackBuilder(Source& source, Mappings& mappings)
+      : profile_(source.profile()),
+        mappings_(mappings),
+        stray_mask_(source.keeps_stray_addresses() ? UINT64_MAX : 0) {}
 
   // Outermost first. Valid until the next call.
   std::span<const LocationId> locate(const CallChain& chain, const Task& task);
@@ -28,10 +31,19 @@ class StackBuilder {
     std::vector<LocationId> locations;
   };
 
-  LocationId location(const Mapping* mapping, uint64_t address);
+  struct Place {
+    ModuleId module;
+    FunctionId function;
+    uint64_t offset;
+  };
+
+  Place place(const Mapping* mapping, uint64_t address) const;
+  LocationId location(const Place& place);
 
   Profile& profile_;
   Mappings& mappings_;
+  uint64_t stray_mask_;
+  std::vector<Place> places_;
   std::array<LastStack, 256> last_stacks_;
   std::optional<LocationId> truncated_;
 };

@@ -99,7 +99,7 @@ class TimeFilter final : public Stage {
     if (ranges_.empty() && shares_.empty()) refuse("");
   }
 
-  Needs needs() const override { return {.callers = false, .each_sample = true}; }
+  Needs needs() const override { return {.callers = false, .each_sample = true, .unknown_code = false}; }
 
   void consume(Batch& batch) override {
     has_untimed_ |= std::erase_if(batch.rows, [](const Sample& row) { return row.time == kNoTime; }) > 0;

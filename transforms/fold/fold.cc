@@ -23,7 +23,8 @@ class Fold final : public Stage {
             .lines = granularity != Granularity::kDso && granularity != Granularity::kFunction,
             .addresses = granularity == Granularity::kAddress,
             .labels = keeps(Kind::kOther),
-            .each_sample = keeps(Kind::kCpu)};
+            .each_sample = keeps(Kind::kCpu),
+            .unknown_code = options_.keeps_addresses};
   }
 
   void consume(Batch& batch) override {

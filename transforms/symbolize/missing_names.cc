@@ -89,6 +89,7 @@ void report_gap(std::string_view dso, Gap gap, Diagnostics& diagnostics) {
 }  // namespace
 
 void MissingNames::count(const Profile& profile, const Batch& batch) {
+  for (const Sample& row : batch.rows) profile.prefetch_stack(row.stack);
   for (const Sample& row : batch.rows) {
     if (!event_) event_ = row.event;
     if (row.event != *event_ || (batch.is_graph && profile.parent(row.stack) != StackId::kEmpty)) continue;

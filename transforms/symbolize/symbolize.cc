@@ -6,7 +6,9 @@ namespace {
 // Asking for names is all it takes: the symbolizer is put before whichever stage does.
 class NamesWanted final : public Stage {
  public:
-  Needs needs() const override { return {.names = Needs::Names::kAtOnce, .callers = false}; }
+  Needs needs() const override {
+    return {.names = Needs::Names::kAtOnce, .callers = false, .unknown_code = false};
+  }
   bool accepts_graphs() const override { return true; }
   void consume(Batch& batch) override { emit(batch); }
 };

@@ -26,7 +26,9 @@ struct FlameOptions {
 class FlameWriter final : public Stage {
  public:
   FlameWriter(Output& output, const FlameOptions& options) : output_(output), options_(options) {}
-  Needs needs() const override { return {.names = Needs::Names::kAtFinish}; }
+  Needs needs() const override {
+    return {.names = Needs::Names::kAtFinish, .unknown_code = options_.addresses};
+  }
   void consume(Batch& batch) override { sums_.add(batch); }
 
   void finish() override {

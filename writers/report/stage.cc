@@ -43,6 +43,7 @@ class ReportStage final : public Stage {
         .names = Needs::Names::kAtFinish, .lines = report_.needs_lines, .callers = basis_ != Basis::kLeaves};
     for (const Column& column : settings_.columns) needs = needs | column.needs(Needs::Names::kAtFinish);
     needs.each_sample = fields_.cpus;
+    needs.unknown_code = false;
     return needs;
   }
 

@@ -1,5 +1,7 @@
 #include "core/binary/dwarf/debug_info.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 #include <deque>
 #include <set>
@@ -142,7 +144,7 @@ class DebugInfo::Reader {
     if (const auto known = units_.find(*offset); known != units_.end()) return &known->second;
     Dwarf_Die die;
     if (dwarf_offdie(handle_.get(), *offset, &die) == nullptr) return nullptr;
-    return &units_.try_emplace(*offset, die, shared_.first_code).first->second;
+    return &units_.try_emplace(*offset, die, shared_.first_code, children_).first->second;
   }
 
   const CodeName* name_of(Unit& unit, const Dwarf_Die& call) {
@@ -158,7 +160,7 @@ class DebugInfo::Reader {
     const uint32_t own_line = function.line;
     const bool is_linked = !function.linkage_name.empty();
     if (!is_linked && function.name.empty()) return nullptr;
-    CodeName own{is_linked ? demangle(function.linkage_name) : scopes_.qualified_name(function),
+    CodeName own{is_linked ? demangled(function.linkage_name) : scopes_.qualified_name(function),
                  is_linked ? function.linkage_name : function.name,
                  function.is_external ? 0 : kInlinedOnly | function.line};
     if (own.name.size() > limits::kNameBytes) return nullptr;
@@ -185,6 +187,13 @@ class DebugInfo::Reader {
     return &inlined_only_.emplace_back(std::move(own));
   }
 
+  // Units inline the same functions from the same headers.
+  const std::string& demangled(std::string_view symbol) {
+    const auto [known, is_new] = demangled_.try_emplace(symbol);
+    if (is_new) known->second = demangle(symbol);
+    return known->second;
+  }
+
   std::optional<uint32_t> declared_line_at(uint64_t address) {
     Unit* unit = unit_at(shared_.units.find(address));
     const Unit::Subprogram* subprogram = unit == nullptr ? nullptr : unit->subprogram_at(address);
@@ -195,8 +204,10 @@ class DebugInfo::Reader {
   DwarfHandle handle_;
   bool has_lines_ = false;
   std::unordered_map<Dwarf_Off, Unit> units_;
-  Scopes scopes_;
-  std::map<std::pair<const Unit*, const void*>, const CodeName*> names_;
+  dies::Children children_;
+  Scopes scopes_{children_};
+  absl::flat_hash_map<std::pair<const Unit*, const void*>, const CodeName*> names_;
+  absl::flat_hash_map<std::string_view, std::string> demangled_;
   std::deque<CodeName> inlined_only_;
 };
 

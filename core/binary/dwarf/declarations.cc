@@ -39,14 +39,7 @@ std::vector<Dwarf_Die> Scopes::around(Dwarf_Die die) {
   Dwarf_Die scope;
   if (dwarf_diecu(&die, &scope, nullptr, nullptr) == nullptr) return scopes;
   while (scopes.size() < kMostScopes) {
-    const auto [entry, is_new] = children_.try_emplace(scope.addr);
-    std::vector<Dwarf_Die>& children = entry->second;
-    if (is_new) {
-      dies::walk(scope, [&](const Dwarf_Die& child, size_t) {
-        children.push_back(child);
-        return false;
-      });
-    }
+    const std::vector<Dwarf_Die>& children = children_.of(scope);
     const auto after = std::ranges::upper_bound(children, die.addr, {}, &Dwarf_Die::addr);
     if (after == children.begin() || after[-1].addr == die.addr) break;
     scope = after[-1];

@@ -4,8 +4,9 @@
 
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
+
+#include "core/binary/dwarf/dies.h"
 
 namespace profconv {
 
@@ -25,6 +26,8 @@ struct Declaration {
 // is instantiated on them, or to static functions.
 class Scopes {
  public:
+  explicit Scopes(dies::Children& children) : children_(children) {}
+
   // Sets the line of a function that has none to that of its scope.
   std::string qualified_name(Declaration& function);
 
@@ -32,7 +35,7 @@ class Scopes {
   // Outermost first.
   std::vector<Dwarf_Die> around(Dwarf_Die die);
 
-  std::unordered_map<const void*, std::vector<Dwarf_Die>> children_;
+  dies::Children& children_;
 };
 
 }  // namespace profconv

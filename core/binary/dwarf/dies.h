@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <unordered_map>
+#include <vector>
 
 // Small steps over libdw's debugging information entries.
 namespace profconv::dies {
@@ -27,6 +29,7 @@ inline std::optional<Dwarf_Die> reference(Dwarf_Die die, unsigned name) {
   Dwarf_Attribute attribute;
   Dwarf_Die target;
   if (dwarf_formref_die(dwarf_attr(&die, name, &attribute), &target) == nullptr) return std::nullopt;
+  dwarf_tag(&target);  // Looks up its layout, which copies then need not.
   return target;
 }
 
@@ -62,5 +65,30 @@ void walk(Dwarf_Die root, Visit&& visit) {
     die = next;
   }
 }
+
+// Remembers the children of entries, since stepping over each takes libdw long.
+class Children {
+ public:
+  // As dies::walk().
+  template <class Visit>
+  void walk(const Dwarf_Die& root, Visit&& visit) {
+    std::vector<std::vector<Dwarf_Die>*> open = {&(known_[root.addr] = {})};
+    dies::walk(root, [&](Dwarf_Die& die, size_t depth) {
+      const bool enters = visit(die, depth);
+      open.resize(depth + 1);
+      open.back()->push_back(die);
+      if (enters) open.push_back(&(known_[die.addr] = {}));
+      return enters;
+    });
+  }
+
+  const std::vector<Dwarf_Die>& of(const Dwarf_Die& parent) {
+    if (!known_.contains(parent.addr)) walk(parent, [](const Dwarf_Die&, size_t) { return false; });
+    return known_[parent.addr];
+  }
+
+ private:
+  std::unordered_map<const void*, std::vector<Dwarf_Die>> known_;
+};
 
 }  // namespace profconv::dies

@@ -26,8 +26,8 @@ std::optional<Dwarf_Die> entries_of(Dwarf_Die unit) {
 
 }  // namespace
 
-Unit::Unit(Dwarf_Die die, uint64_t first_code)
-    : die_(die), first_code_(first_code), entries_(entries_of(die)) {}
+Unit::Unit(Dwarf_Die die, uint64_t first_code, dies::Children& children)
+    : die_(die), first_code_(first_code), children_(children), entries_(entries_of(die)) {}
 
 void Unit::add_ranges(Dwarf_Die die, uint64_t value, std::vector<RangeMap::Range>& ranges) const {
   dies::for_each_range(die, [&](uint64_t start, uint64_t end) {
@@ -42,7 +42,7 @@ Unit::Subprograms& Unit::subprograms(bool nested) {
   found.emplace();
   if (!entries_) return *found;
   std::vector<RangeMap::Range> ranges;
-  dies::walk(*entries_, [&](Dwarf_Die& die, size_t) {
+  const auto visit = [&](Dwarf_Die& die, size_t) {
     const int tag = dwarf_tag(&die);
     if (tag == DW_TAG_subprogram) {
       const size_t before = ranges.size();
@@ -55,7 +55,8 @@ Unit::Subprograms& Unit::subprograms(bool nested) {
       }
     }
     return nested ? tag != DW_TAG_inlined_subroutine : tag == DW_TAG_namespace || tag == DW_TAG_module;
-  });
+  };
+  nested ? dies::walk(*entries_, visit) : children_.walk(*entries_, visit);
   found->by_address = RangeMap(std::move(ranges));
   return *found;
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/binary/code_frame.h"
+#include "core/binary/dwarf/dies.h"
 #include "core/binary/range_map.h"
 
 namespace profconv {
@@ -28,7 +29,7 @@ class Unit {
   };
 
   // Linkers leave the entries of discarded code at addresses near 0, which `first_code` tells from real ones.
-  Unit(Dwarf_Die die, uint64_t first_code);
+  Unit(Dwarf_Die die, uint64_t first_code, dies::Children& children);
 
   // Whether its entries are in a .dwo file that is not at hand.
   bool lacks_split_part() const { return !entries_; }
@@ -54,6 +55,7 @@ class Unit {
 
   Dwarf_Die die_;
   uint64_t first_code_;
+  dies::Children& children_;
   uint64_t discarded_end_ = 0;
   std::optional<Dwarf_Die> entries_;  // die_, or its split part.
   std::optional<Subprograms> outer_;

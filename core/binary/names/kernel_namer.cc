@@ -107,12 +107,13 @@ FoundNamer find_kernel_namer(const WantedBinary& wanted) {
   // kernel was moved at boot.
   const bool trusts_image = !wanted.build_id.empty() && (is_module || !wanted.anchor.empty());
   if (trusts_image && accept(from_image(wanted))) return found;
-  if (is_running(wanted) && accept(from_kallsyms("/proc/kallsyms", wanted, wanted.build_id.empty())))
-    return found;
+  // perf's copy comes first, since the kernel takes tens of milliseconds to print its table.
   if (const std::string cached = in_perf_cache(options, wanted.build_id, "kallsyms");
       !is_module && open_regular_file(cached) && accept(from_kallsyms(cached, wanted, false))) {
     return found;
   }
+  if (is_running(wanted) && accept(from_kallsyms("/proc/kallsyms", wanted, wanted.build_id.empty())))
+    return found;
   if (!trusts_image && is_module) accept(from_image(wanted));
   return found;
 }

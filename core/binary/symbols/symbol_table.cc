@@ -1,6 +1,6 @@
 #include "core/binary/symbols/symbol_table.h"
 
-#include <absl/container/flat_hash_map.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <tuple>
@@ -10,6 +10,7 @@
 #include "core/binary/demangle.h"
 #include "core/binary/lazy.h"
 #include "core/binary/range_map.h"
+#include "core/model/row_index.h"
 
 namespace profconv {
 namespace {
@@ -21,11 +22,18 @@ struct Entry : SymbolTable::Symbol {
   size_t name_at;
 };
 
-// Chains the entries of each name.
+// Chains the entries of each name: the others first, then the local ones.
 struct NameIndex {
-  absl::flat_hash_map<std::string_view, uint32_t> first;
-  std::vector<uint32_t> next;
+  struct Link {
+    uint32_t next = kNoEntry;
+    uint32_t ordinal = 0;
+  };
+
+  RowIndex first;
+  std::vector<Link> links;
 };
+
+uint64_t hash_of_name(std::string_view name) { return XXH3_64bits(name.data(), name.size()); }
 
 }  // namespace
 
@@ -38,34 +46,29 @@ struct SymbolTable::State {
     return end;
   }
 
-  const NameIndex& by_name() const {
-    return name_index.get([&] {
-      NameIndex index;
-      index.first.reserve(entries.size());
-      index.next.resize(entries.size());
-      for (const bool is_local : {true, false}) {
-        for (size_t i = entries.size(); i-- > 0;) {
-          if ((entries[i].binding == Binding::kLocal) != is_local) continue;
-          index.next[i] = std::exchange(index.first.try_emplace(name(i), kNoEntry).first->second, i);
-        }
-      }
-      return index;
-    });
-  }
-
-  uint32_t ordinal_of(size_t entry) {
-    if (entries[entry].binding != Binding::kLocal) return 0;
-    if (!ordinals.contains(entry)) {
-      uint32_t ordinal = 0;
-      for (uint32_t i = by_name().first.at(name(entry)); i != kNoEntry; i = by_name().next[i]) {
-        ordinals[i] = ordinal++;
+  NameIndex index_names() const {
+    NameIndex index{RowIndex(entries.size()), std::vector<NameIndex::Link>(entries.size())};
+    std::vector<uint32_t> lasts(entries.size());
+    for (const bool is_local : {false, true}) {
+      for (uint32_t i = 0; i < entries.size(); ++i) {
+        if ((entries[i].binding == Binding::kLocal) != is_local) continue;
+        const uint32_t first = index.first.find_or_add(
+            hash_of_name(name(i)), i, [&](uint32_t known) { return name(known) == name(i); });
+        const uint32_t last = std::exchange(lasts[first], i);
+        if (first == i) continue;
+        index.links[last].next = i;
+        index.links[i].ordinal = index.links[last].ordinal + 1;
       }
     }
-    return ordinals[entry];
+    return index;
+  }
+
+  const NameIndex& by_name() const {
+    return name_index.get([&] { return index_names(); });
   }
 
   // perf's rule, so that both tools show a function under the same one of its aliases.
-  CodeName choose_name(size_t first) {
+  CodeName choose_name(size_t first) const {
     const size_t end = end_of_aliases(first);
     const auto merit = [&](size_t i, const std::string& shown) {
       const bool has_size = entries[i].size != 0 && (!entries[i].is_open || i + 1 == end);
@@ -79,7 +82,8 @@ struct SymbolTable::State {
       best = i;
       best_name = std::move(shown);
     }
-    return {std::move(best_name), name(best), ordinal_of(best)};
+    return {std::move(best_name), name(best),
+            entries[best].binding == Binding::kLocal ? by_name().links[best].ordinal : 0};
   }
 
   std::string names;
@@ -90,7 +94,6 @@ struct SymbolTable::State {
 
   std::mutex mutex;
   std::unordered_map<size_t, CodeName> chosen;
-  absl::flat_hash_map<size_t, uint32_t> ordinals;
 };
 
 SymbolTable::SymbolTable() : state_(std::make_unique<State>()) {}
@@ -140,18 +143,24 @@ std::optional<SymbolTable::Match> SymbolTable::find(uint64_t address) const {
   const RangeMap::Range* sized = state_->sized.find(address);
   const RangeMap::Range* range = sized != nullptr ? sized : state_->open.find(address);
   if (range == nullptr) return std::nullopt;
-  const std::lock_guard lock(state_->mutex);
-  const auto [chosen, is_new] = state_->chosen.try_emplace(range->value);
-  if (is_new) chosen->second = state_->choose_name(range->value);
+  std::unique_lock lock(state_->mutex);
+  auto chosen = state_->chosen.find(range->value);
+  if (chosen == state_->chosen.end()) {
+    lock.unlock();
+    CodeName name = state_->choose_name(range->value);
+    lock.lock();
+    chosen = state_->chosen.try_emplace(range->value, std::move(name)).first;
+  }
   return Match{&chosen->second, state_->entries[range->value].address, sized == nullptr};
 }
 
 std::vector<uint64_t> SymbolTable::addresses_of(std::string_view name, size_t most) const {
   std::vector<uint64_t> addresses;
   const NameIndex& index = state_->by_name();
-  const auto first = index.first.find(name);
-  if (first == index.first.end()) return addresses;
-  for (uint32_t i = first->second; i != kNoEntry && addresses.size() < most; i = index.next[i]) {
+  const auto first =
+      index.first.find(hash_of_name(name), [&](uint32_t known) { return state_->name(known) == name; });
+  for (uint32_t i = first.value_or(kNoEntry); i != kNoEntry && addresses.size() < most;
+       i = index.links[i].next) {
     addresses.push_back(state_->entries[i].address);
   }
   return addresses;
