@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistr.h>
 
+#include <algorithm>
+
 namespace profconv {
 namespace {
 
@@ -17,7 +19,11 @@ bool is_harmless(ucs4_t c) {
 std::string printable(std::string_view text) {
   std::string result;
   result.reserve(text.size());
-  while (!text.empty()) {
+  while (true) {
+    const size_t plain = std::ranges::find_if(text, [](char c) { return c < ' ' || c > '~'; }) - text.begin();
+    result.append(text.substr(0, plain));
+    text.remove_prefix(plain);
+    if (text.empty()) return result;
     const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
     ucs4_t character = *bytes;
     const int length = character < 0x80 ? 1 : u8_mbtoucr(&character, bytes, text.size());
@@ -29,7 +35,6 @@ std::string printable(std::string_view text) {
       text.remove_prefix(1);
     }
   }
-  return result;
 }
 
 }  // namespace profconv

@@ -5,38 +5,47 @@
 
 namespace profconv {
 
+void StackQueue::add(std::span<const Sample> rows, std::span<const LocationId> stack) {
+  if (rows.empty()) return;
+  const uint32_t lane = raw(rows.front().thread) % kLanes;
+  std::vector<LocationId>& last = last_locations_[lane];
+  const auto [rest, stale] = std::ranges::mismatch(stack, last);
+  last.erase(stale, last.end());
+  last.insert(last.end(), rest, stack.end());
+  filling_.push_back(lane);
+  filling_.push_back(rest - stack.begin());
+  filling_.push_back(stack.end() - rest);
+  for (auto location = rest; location != stack.end(); ++location) filling_.push_back(raw(*location));
+  for (const Sample& row : rows) filling_rows_.emplace_back(row).stack = StackId{sample_count_};
+  ++sample_count_;
+}
+
 void StackQueue::take_interned(std::vector<Sample>& rows) {
   job_.wait();
-  rows.swap(interning_.rows);
-  interning_.locations.clear();
-  interning_.ends.clear();
+  rows.swap(interning_rows_);
+  for (Sample& row : rows) row.stack = results_[raw(row.stack)];
 }
 
 void StackQueue::start_interning() {
+  std::swap(filling_rows_, interning_rows_);
   std::swap(filling_, interning_);
-  if (!interning_.rows.empty()) job_ = Job([this] { intern(); });
+  filling_.clear();
+  results_.resize(std::exchange(sample_count_, 0));
+  if (!results_.empty()) job_ = Job([this] { intern(); });
 }
 
 void StackQueue::intern() {
-  // A thread's next stack mostly starts as its last one did, and that part needs no look-ups.
-  struct Place {
-    uint32_t begin = 0;
-    uint32_t end = 0;
-  };
-  std::array<Place, 64> last_stacks{};
-  stacks_.resize(std::max(stacks_.size(), interning_.locations.size()));
-  const LocationId* const locations = interning_.locations.data();
-  StackId* const stacks = stacks_.data();
-  uint32_t at = 0;
-  Sample* row = interning_.rows.data();
-  for (const auto& [end_of_rows, end] : interning_.ends) {
-    const Place last = std::exchange(last_stacks[raw(row->thread) % last_stacks.size()], {at, end});
-    StackId stack = StackId::kEmpty;
-    for (uint32_t shared = last.begin; at < end && shared < last.end && locations[at] == locations[shared];) {
-      stack = stacks[at++] = stacks[shared++];
-    }
-    for (; at < end; ++at) stack = stacks[at] = profile_.add_stack(stack, locations[at]);
-    for (; row != interning_.rows.data() + end_of_rows; ++row) row->stack = stack;
+  const uint32_t* word = interning_.data();
+  for (StackId& result : results_) {
+    std::vector<StackId>& stacks = last_stacks_[word[0]];
+    const uint32_t shared = word[1];
+    const uint32_t depth = shared + word[2];
+    word += 3;
+    if (stacks.size() < depth) stacks.resize(depth);
+    StackId stack = shared == 0 ? StackId::kEmpty : stacks[shared - 1];
+    for (uint32_t at = shared; at < depth; ++at)
+      stack = stacks[at] = profile_.add_stack(stack, LocationId{*word++});
+    result = stack;
   }
 }
 

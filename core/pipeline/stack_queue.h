@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -11,19 +12,15 @@ namespace profconv {
 
 // Rows whose stacks are still lists of locations. A job interns one batch of them while the reader fills the
 // next. The stack table is that job's alone meanwhile, so ids do not depend on timing.
+//
+// A thread's next stack mostly starts as its last one did. That part needs no look-ups, and is not handed
+// over: whatever the job reads has to move between cores.
 class StackQueue {
  public:
   explicit StackQueue(Profile& profile) : profile_(profile) {}
 
-  void add(std::span<const Sample> rows, std::span<const LocationId> stack) {
-    if (rows.empty()) return;
-    for (const Sample& row : rows) filling_.rows.push_back(row);
-    filling_.locations.insert(filling_.locations.end(), stack.begin(), stack.end());
-    filling_.ends.emplace_back(filling_.rows.size(), filling_.locations.size());
-  }
-  bool is_full() const {
-    return filling_.rows.size() >= Batch::kUsualRows || filling_.locations.size() >= kUsualLocations;
-  }
+  void add(std::span<const Sample> rows, std::span<const LocationId> stack);
+  bool is_full() const { return filling_rows_.size() >= Batch::kUsualRows || filling_.size() >= kUsualWords; }
 
   // Waits for the job, and swaps its rows for the empty `rows`.
   void take_interned(std::vector<Sample>& rows);
@@ -31,19 +28,23 @@ class StackQueue {
   void start_interning();
 
  private:
-  static constexpr size_t kUsualLocations = size_t{1} << 18;
-  struct Rows {
-    std::vector<Sample> rows;
-    std::vector<LocationId> locations;
-    std::vector<std::pair<uint32_t, uint32_t>> ends;  // Of each sample's rows and locations.
-  };
+  static constexpr size_t kUsualWords = size_t{1} << 18;
+  // Threads that share a lane lose only time.
+  static constexpr size_t kLanes = 64;
 
   void intern();
 
   Profile& profile_;
-  Rows filling_;
-  alignas(64) Rows interning_;
-  std::vector<StackId> stacks_;  // That end at each of those locations.
+  std::array<std::vector<LocationId>, kLanes> last_locations_;
+  // Until they are interned, their stacks are numbers of samples.
+  std::vector<Sample> filling_rows_;
+  std::vector<Sample> interning_rows_;
+  uint32_t sample_count_ = 0;
+  // For each sample: its lane, how many locations it shares, how many follow, and those.
+  std::vector<uint32_t> filling_;
+  alignas(64) std::vector<uint32_t> interning_;
+  std::vector<StackId> results_;
+  std::array<std::vector<StackId>, kLanes> last_stacks_;  // That end at each location.
   Job job_;
 };
 
