@@ -2,8 +2,6 @@
 
 #include <endian.h>
 
-#include <algorithm>
-#include <array>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -53,32 +51,8 @@ class ByteReader {
     const uint32_t ends = ~word & 0x80808080;
     if (ends == 0) return long_varint();
     at_ += __builtin_ctz(ends) / 8 + 1;
-    return short_varint(word);
-  }
-
-  // Calls `use` for each of the varints that fill the rest. Their ends are found for many at once, so that
-  // none waits for the one before it.
-  template <class Use>
-  [[gnu::always_inline]] void for_each_varint(Use&& use) {
-    constexpr size_t kAtOnce = 64;
-    while (!at_end()) {
-      std::array<char, kAtOnce + sizeof(uint32_t)> window;
-      window.fill('\x80');
-      std::memcpy(window.data(), at_, std::min(remaining(), kAtOnce));
-      uint64_t ends = 0;
-      for (size_t byte = 0; byte < kAtOnce; byte += 8) {
-        // The product gathers the top bits of eight bytes.
-        ends |=
-            (~le64toh(load<uint64_t>(&window[byte])) & 0x8080808080808080) * 0x2040810204081 >> 56 << byte;
-      }
-      size_t start = 0;
-      for (; ends != 0 && __builtin_ctzll(ends) - start < sizeof(uint32_t); ends &= ends - 1) {
-        use(short_varint(le32toh(load<uint32_t>(&window[start]))));
-        start = __builtin_ctzll(ends) + 1;
-      }
-      at_ += start;
-      if (ends != 0 || start == 0) use(long_varint());
-    }
+    const uint32_t own = word & (ends ^ (ends - 1));
+    return (own & 0x7f) | (own >> 1 & 0x3f80) | (own >> 2 & 0x1fc000) | (own >> 3 & 0xfe00000);
   }
 
   std::string_view bytes(uint64_t size) {
@@ -110,19 +84,13 @@ class ByteReader {
   size_t remaining() const { return end_ - at_; }
   bool at_end() const { return at_ == end_; }
   uint64_t offset() const { return end_offset_ - remaining(); }
+  std::string_view name() const { return name_; }
   bool swaps() const { return swap_; }
 
   // Throws an Error of kind kDamage.
   [[noreturn]] void fail(std::string_view problem) const;
 
  private:
-  // Of one that ends within `word`.
-  static uint32_t short_varint(uint32_t word) {
-    const uint32_t ends = ~word & 0x80808080;
-    const uint32_t own = word & (ends ^ (ends - 1));
-    return (own & 0x7f) | (own >> 1 & 0x3f80) | (own >> 2 & 0x1fc000) | (own >> 3 & 0xfe00000);
-  }
-
   uint64_t long_varint() {
     uint64_t value = 0;
     for (int shift = 0; shift < 64; shift += 7) {

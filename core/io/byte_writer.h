@@ -5,9 +5,9 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
-#include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace profconv {
 
@@ -41,7 +41,7 @@ class ByteWriter {
     return buffer_.data() + size_;
   }
 
-  std::string buffer_;
+  std::vector<char> buffer_;
   size_t size_ = 0;
 };
 

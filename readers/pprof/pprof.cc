@@ -9,7 +9,7 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/pipeline/format.h"
-#include "readers/pprof/code.h"
+#include "readers/pprof/sample_stack.h"
 
 namespace profconv {
 namespace pprof {
@@ -56,14 +56,13 @@ class SampleReader {
 
   // Without `hot`, GCC takes the caller's loop for cold and compiles this for size.
   [[gnu::hot, gnu::noinline]] void read(const ByteReader& message) {
-    places_ = {};
     values_.clear();
     labels_.clear();
     thread_ = {};
     is_baseline_ = false;
     for (Fields<SampleField> fields(message); fields.next();) {
       if (fields.field() == SampleField::kLocation) {
-        read_places(fields, message);
+        stack_.add(fields);
       } else if (fields.field() == SampleField::kValue) {
         fields.for_each_number([&](uint64_t value) { values_.push_back(static_cast<int64_t>(value)); });
       } else if (fields.field() == SampleField::kLabel) {
@@ -73,9 +72,8 @@ class SampleReader {
     if (values_.size() != events_.size() || events_.empty()) {
       message.fail(fmt::format("a sample has {} values for {} sample types", values_.size(), events_.size()));
     }
-    size_t depth = 0;
-    for (const Code::Place& place : places_) depth += place.depth;
-    if (depth > limits::kStackDepth) {
+    stack_.decode(message);
+    if (stack_.frame_count() > limits::kStackDepth) {
       throw Error(fmt::format("{}: offset {}: a stack exceeds the limit of {} frames", source_.input().name(),
                               message.offset(), limits::kStackDepth));
     }
@@ -83,15 +81,6 @@ class SampleReader {
   }
 
  private:
-  void read_places(const Fields<SampleField>& field, const ByteReader& message) {
-    const size_t known = places_.size();
-    const size_t most = known + (field.type() == WireType::kBytes ? field.bytes().remaining() : 1);
-    if (room_for_places_.size() < most) room_for_places_.resize(most);
-    Code::Place* next = room_for_places_.data() + known;
-    field.for_each_number([&](uint64_t id) { *next++ = code_.place(id, message); });
-    places_ = {room_for_places_.data(), next};
-  }
-
   void read_label(const ByteReader& message) {
     const Numbers<LabelField::kUnit> fields(message);
     const bool is_number =
@@ -125,24 +114,6 @@ class SampleReader {
     return true;
   }
 
-  // Dropped frames that nothing else calls stay, or no stack would be left.
-  std::span<const Code::Place> pruned_places() const {
-    if (!code_.prunes()) return places_;
-    const auto is_kept = [](const Code::Place& place) { return place.pruning == Code::Pruning::kNone; };
-    auto end =
-        std::find_if_not(std::find_if(places_.rbegin(), places_.rend(), is_kept), places_.rend(), is_kept);
-    if (end != places_.rend() && end->pruning == Code::Pruning::kInside) ++end;
-    return {end.base(), places_.end()};
-  }
-
-  std::span<const LocationId> find_stack() {
-    std::span<const Code::Place> places = pruned_places();
-    if (!source_.needs().callers && !places.empty()) places = places.first(1);
-    if (stack_.size() < places.size()) stack_.resize(places.size());
-    std::ranges::transform(places, stack_.rbegin(), &Code::Place::location);
-    return std::span(stack_).last(places.size());
-  }
-
   void turn_into_baseline() {
     while (baseline_events_.size() < types_.size()) {
       Event event = types_[baseline_events_.size()];
@@ -166,7 +137,8 @@ class SampleReader {
       if (row_.value != 0 || (is_zero && events_[column] == source_.info().default_event))
         rows_.push_back(row_);
     }
-    source_.add(rows_, find_stack());
+    const std::span<const LocationId> stack = stack_.locations();
+    source_.add(rows_, source_.needs().callers || stack.empty() ? stack : stack.last(1));
   }
 
   Source& source_;
@@ -178,9 +150,7 @@ class SampleReader {
   std::vector<EventId> baseline_events_;
   std::optional<size_t> count_column_;
 
-  std::vector<Code::Place> room_for_places_;
-  std::span<const Code::Place> places_;  // Innermost first.
-  std::vector<LocationId> stack_;
+  SampleStack stack_{code_};
   std::vector<int64_t> values_;
   std::vector<Label> labels_;
   Thread thread_;

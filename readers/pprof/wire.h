@@ -51,14 +51,10 @@ class Fields {
   template <class Use>
   void for_each_number(Use&& use) const {
     if (type_ != WireType::kBytes) return use(number());
-    ByteReader packed = bytes();
-    if (packed.remaining() > kFewBytes) return packed.for_each_varint(use);
-    while (!packed.at_end()) use(packed.varint());
+    for (ByteReader packed = bytes(); !packed.at_end();) use(packed.varint());
   }
 
  private:
-  static constexpr size_t kFewBytes = 16;
-
   ByteReader message_;
   ByteReader bytes_{{}, {}};
   Field field_{};

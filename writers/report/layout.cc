@@ -1,6 +1,7 @@
 #include "writers/report/layout.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/base/text.h"
 #include "writers/report/fit.h"
@@ -18,15 +19,19 @@ constexpr size_t kRoomyName = 56;
 }  // namespace
 
 Layout::Layout(const Table& table, std::span<const uint32_t> rows, size_t width)
-    : table_(table), rows_(rows), width_(width) {
+    : table_(table), rows_(rows), places_(rows.size()), width_(width) {
   for (const Field& field : table.fields) {
     if (field.title.empty()) continue;
     const size_t title_width = table.shows_titles ? text_width(printable(field.title)) : 0;
     slots_.push_back({&field, std::max(field.least_width, title_width)});
   }
-  // Row by row, since sorted rows lie scattered in memory.
-  for (const uint32_t row : rows) {
-    for (Slot& slot : slots_) slot.add_cell(row);
+  // In the order in which the rows lie in memory, not that in which they are shown.
+  std::vector<uint32_t> order(rows.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](uint32_t index) { return rows[index]; });
+  for (uint32_t place = 0; place < order.size(); ++place) {
+    places_[order[place]] = place;
+    for (Slot& slot : slots_) slot.add_cell(rows[order[place]]);
   }
   if (width != kUnbounded) narrow();
 }
@@ -105,7 +110,7 @@ void Layout::paint_row(size_t index, const Painter& paint) const {
       paint(std::string_view(guide).substr(guide.size() - kept), Tone::kFaint);
       room -= kept;
     }
-    room = paint_cell(slot, slot.cell(index), slot.tones[index], room, paint);
+    room = paint_cell(slot, slot.cell(places_[index]), slot.tones[places_[index]], room, paint);
   }
 }
 

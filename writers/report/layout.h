@@ -44,6 +44,7 @@ class Layout {
 
   const Table& table_;
   std::span<const uint32_t> rows_;
+  std::vector<uint32_t> places_;  // Of each row's cells in the slots.
   size_t width_;
   std::vector<Slot> slots_;
 };
