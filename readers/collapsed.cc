@@ -9,6 +9,7 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/base/words.h"
 #include "core/io/line_reader.h"
 #include "core/pipeline/format.h"
 
@@ -17,7 +18,6 @@ namespace {
 
 constexpr uint8_t kDecimals = 6;
 constexpr int64_t kMillion = 1'000'000;
-constexpr std::string_view kBlanks = " \t";
 
 struct Count {
   int64_t whole = 0;
@@ -42,18 +42,14 @@ std::optional<Count> parse_count(std::string_view word) {
 // Takes a last word that is a number off `line`, with the blanks before it.
 std::optional<Count> take_count(std::string_view& line) {
   size_t start = line.size();
-  while (start > 0 && line[start - 1] != ' ' && line[start - 1] != '\t') --start;
+  while (start > 0 && !is_blank(line[start - 1])) --start;
   const std::optional<Count> count = start == 0 ? std::nullopt : parse_count(line.substr(start));
-  if (count) line = line.substr(0, line.find_last_not_of(kBlanks, start - 1) + 1);
+  if (count) line = line.substr(0, line.find_last_not_of(" \t", start - 1) + 1);
   return count;
 }
 
-std::string_view without_indent(std::string_view line) {
-  return line.substr(std::min(line.find_first_not_of(kBlanks), line.size()));
-}
-
 bool is_blank_or_comment(std::string_view line) {
-  line = without_indent(line);
+  skip_blanks(line);
   return line.empty() || line.starts_with('#') || line.starts_with("// ");
 }
 
@@ -110,7 +106,7 @@ class CollapsedReader {
     const std::optional<Count> count = take_count(line);
     if (!count) return strays_.add(lines_.number());
     if (count->is_too_large) lines_.fail("the count does not fit 63 bits");
-    line = without_indent(line);
+    skip_blanks(line);
     const size_t leaf = line.rfind(';') + 1;
     std::string_view rest = line.substr(leaf);
     rows_.push_back({add_callers(line.substr(0, leaf)), profile_.add_string(rest), *count});

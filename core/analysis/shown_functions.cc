@@ -2,11 +2,15 @@
 
 namespace profconv {
 
+std::string bracketed_dso(const Profile& profile, ModuleId module) {
+  const std::string dso(profile.dso(module));
+  return dso.starts_with('[') ? dso : "[" + dso + "]";
+}
+
 std::string shown_name(const Profile& profile, FunctionId function, bool keeps_addresses) {
   const Function entry = profile.function(function);
   if (keeps_addresses || entry.kind != FunctionKind::kUnbounded) return std::string(profile.text(entry.name));
-  const std::string dso(profile.dso(entry.module));
-  return dso.starts_with('[') ? dso : "[" + dso + "]";
+  return bracketed_dso(profile, entry.module);
 }
 
 FunctionId ShownFunctions::operator()(FunctionId function) {

@@ -22,7 +22,9 @@ class ShownFunctions {
   IdMap<ModuleId, std::optional<FunctionId>> by_module_;
 };
 
-// The name of that function.
+// "[libfoo.so]"
+std::string bracketed_dso(const Profile& profile, ModuleId module);
+// The name of the function that ShownFunctions gives.
 std::string shown_name(const Profile& profile, FunctionId function, bool keeps_addresses);
 
 }  // namespace profconv

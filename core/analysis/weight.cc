@@ -54,7 +54,7 @@ bool event_matches(const Event& event, std::string_view wanted) {
   if (!event.name.starts_with(wanted)) return wanted == event.name + "/" + event.unit;
   const std::string_view rest = std::string_view(event.name).substr(wanted.size());
   return rest.empty() || rest.front() == '/' ||
-         (rest.front() == ':' && rest.find_first_not_of("ukhIGHpPSDWeb", 1) == std::string_view::npos);
+         (rest.front() == ':' && rest.find_first_not_of(kEventModifiers, 1) == std::string_view::npos);
 }
 
 std::optional<EventId> twin_event(const Profile& profile, EventId event) {

@@ -17,6 +17,9 @@ enum class ModuleKind : uint8_t {
   kJitDump,       // JIT code held in the jitdump at `path`. Offsets are positions in that file.
 };
 
+// What perf calls the kernel's module.
+constexpr std::string_view kKernelPath = "[kernel.kallsyms]";
+
 // One binary, wherever it was mapped. Modules are the same if kind, base name and build id agree; without
 // a build id, if kind, path, device and inode do. The other fields are those of the first one seen.
 struct Module {
@@ -95,6 +98,9 @@ struct Label {
 
   bool operator==(const Label&) const = default;
 };
+
+// The letters that perf puts after an event's name and a colon, as in "cycles:upp".
+constexpr std::string_view kEventModifiers = "ukhIGHpPSDWeb";
 
 // A kind of cost. Events are the same if name, unit, decimals and side agree.
 struct Event {

@@ -1,7 +1,7 @@
 #include "readers/callgrind/block.h"
 
 #include "core/io/line_reader.h"
-#include "readers/callgrind/words.h"
+#include "readers/callgrind/numbers.h"
 
 namespace profconv::callgrind {
 

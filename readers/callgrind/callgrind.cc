@@ -9,8 +9,8 @@
 #include "readers/callgrind/compression.h"
 #include "readers/callgrind/graph.h"
 #include "readers/callgrind/header.h"
+#include "readers/callgrind/numbers.h"
 #include "readers/callgrind/recognize.h"
-#include "readers/callgrind/words.h"
 
 namespace profconv {
 namespace callgrind {

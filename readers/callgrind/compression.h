@@ -11,7 +11,7 @@
 #include "core/io/line_reader.h"
 #include "readers/callgrind/block.h"
 #include "readers/callgrind/graph.h"
-#include "readers/callgrind/words.h"
+#include "readers/callgrind/numbers.h"
 
 // The two ways in which a line can lean on earlier ones.
 namespace profconv::callgrind {

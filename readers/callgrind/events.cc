@@ -1,6 +1,5 @@
 #include "readers/callgrind/events.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
@@ -10,16 +9,12 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/base/words.h"
 #include "core/callgrind/dialect.h"
 #include "core/model/units.h"
-#include "readers/callgrind/words.h"
 
 namespace profconv::callgrind {
 namespace {
-
-std::string trimmed(std::string_view text) {
-  return std::string(absl::StripAsciiWhitespace(std::string(text)));
-}
 
 // Xdebug and pprof put the unit into the name: "Memory_(bytes)", "cpu(ms)".
 Event event_named(const std::string& name) {
@@ -54,7 +49,7 @@ void check_count(const Source& source, size_t count, std::string_view what) {
 void Events::describe(std::string_view text, bool is_ours) {
   const size_t colon = std::min(text.find(':'), text.size());
   const size_t equals = std::min(text.find('='), colon);
-  const std::string name = trimmed(text.substr(0, equals));
+  const std::string name(trimmed(text.substr(0, equals)));
   if (equals < colon && std::ranges::find(formulas_, name, &Formula::name) == formulas_.end()) {
     formulas_.push_back({name, std::string(text.substr(equals + 1, colon - equals - 1))});
     term_count_ += std::ranges::count(formulas_.back().text, '+') + 1;

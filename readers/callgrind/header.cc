@@ -7,7 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/callgrind/dialect.h"
-#include "readers/callgrind/words.h"
+#include "readers/callgrind/numbers.h"
 
 namespace profconv::callgrind {
 

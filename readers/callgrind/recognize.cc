@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/words.h"
 #include "core/io/line_reader.h"
-#include "readers/callgrind/words.h"
 
 namespace profconv::callgrind {
 namespace {

@@ -14,8 +14,6 @@
 namespace profconv::perf {
 namespace {
 
-constexpr std::string_view kKernelName = "[kernel.kallsyms]";
-
 // Memory that no file on disk describes: code there was made at run time.
 bool is_anonymous(std::string_view path) {
   constexpr std::array<std::string_view, 8> kPrefixes = {"//anon",  "/dev/zero", "/anon_hugepage", "/SYSV",
@@ -59,9 +57,15 @@ void Mappings::read_mmap(const Record& record, ByteReader body) {
 ModuleId Mappings::add_module(std::string_view path, Module module) {
   if (module.build_id == StringId::kEmpty) module.build_id = profile_.add_string(metadata_.build_id(path));
   path = without_deleted_mark(path);
-  if (module.build_id == StringId::kEmpty)
-    disown_if_overwritten(module, std::string(path), source_.input().path());
   module.path = profile_.add_string(path);
+  if (module.build_id == StringId::kEmpty) {
+    const auto [known, is_new] = file_numbers_.try_emplace({module.path, module.device, module.inode});
+    if (is_new) {
+      disown_if_overwritten(module, std::string(path), source_.input().path());
+      known->second = {module.device, module.inode};
+    }
+    std::tie(module.device, module.inode) = known->second;
+  }
   if (!module.is_jit()) {
     module.os_release = profile_.add_string(metadata_.info().os_release);
   }
@@ -71,11 +75,11 @@ ModuleId Mappings::add_module(std::string_view path, Module module) {
 void Mappings::add_kernel_mapping(std::string_view path, Module module) {
   // The name ends in that of a symbol, whose address stands in place of the file offset.
   const uint64_t anchor_address = std::exchange(module.file_offset, 0);
-  if (path.starts_with(kKernelName)) {
+  if (path.starts_with(kKernelPath)) {
     module.kind = ModuleKind::kKernel;
-    module.start = path.size() > kKernelName.size() ? anchor_address : 0;
-    if (module.start != 0) module.anchor = profile_.add_string(path.substr(kKernelName.size()));
-    kernel_ = {.bias = module.start, .module = add_module(kKernelName, module)};
+    module.start = path.size() > kKernelPath.size() ? anchor_address : 0;
+    if (module.start != 0) module.anchor = profile_.add_string(path.substr(kKernelPath.size()));
+    kernel_ = {.bias = module.start, .module = add_module(kKernelPath, module)};
   } else if (path.starts_with('/') || path.starts_with('[')) {
     module.kind = ModuleKind::kKernelModule;
     kernel_extensions_.add({module.start, module.limit, module.start, add_module(path, module)});
@@ -128,7 +132,7 @@ void Mappings::read_kernel_symbol(ByteReader body) {
 
 const Mapping& Mappings::in_kernel(uint64_t address) {
   if (const Mapping* extension = kernel_extensions_.find(address)) return *extension;
-  if (!kernel_) add_kernel_mapping(kKernelName, {.limit = UINT64_MAX});
+  if (!kernel_) add_kernel_mapping(kKernelPath, {.limit = UINT64_MAX});
   return *kernel_;
 }
 

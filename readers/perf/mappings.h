@@ -30,6 +30,8 @@ class Mappings {
   Tasks& tasks_;
   std::optional<Mapping> kernel_;
   AddressSpace kernel_extensions_;
+  // The device and inode that disown_if_overwritten() left each file with. Every process maps the same ones.
+  std::map<std::tuple<StringId, uint64_t, uint64_t>, std::pair<uint64_t, uint64_t>> file_numbers_;
 };
 
 }  // namespace profconv::perf

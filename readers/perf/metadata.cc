@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/binary/elf_image.h"
+#include "core/model/entities.h"
 
 namespace profconv::perf {
 namespace {
@@ -91,8 +92,7 @@ void Metadata::read_build_id(uint16_t misc, ByteReader entry) {
   const int mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
   if (mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER) return;
   // The kernel is filed under the path of its image where perf found one.
-  if (mode == PERF_RECORD_MISC_KERNEL && path.find("vmlinu") != std::string_view::npos)
-    path = "[kernel.kallsyms]";
+  if (mode == PERF_RECORD_MISC_KERNEL && path.find("vmlinu") != std::string_view::npos) path = kKernelPath;
   build_ids_[std::string(path)] = to_hex(field.substr(0, size));
 }
 

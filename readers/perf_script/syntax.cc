@@ -12,8 +12,6 @@ constexpr size_t kNowhere = std::string_view::npos;
 constexpr size_t kAddressColumns = 16;
 constexpr size_t kPeriodColumns = 10;
 
-constexpr auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
-constexpr auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
 constexpr auto is_hex = [](char c) { return is_digit(c) || (c >= 'a' && c <= 'f'); };
 constexpr auto is_letter = [](char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
@@ -69,7 +67,7 @@ bool is_event(std::string_view word) { return word.size() > 1 && word.ends_with(
 // "sched:sched_switch", as opposed to "cycles:ppp".
 bool is_tracepoint(std::string_view event) {
   const size_t colon = event.find(':');
-  return colon != kNowhere && event.find_first_not_of("ukhIGHpPSDWeb", colon + 1) != kNowhere;
+  return colon != kNowhere && event.find_first_not_of(kEventModifiers, colon + 1) != kNowhere;
 }
 
 bool parse_cpu(std::string_view word, Header& header) {
@@ -180,12 +178,6 @@ std::optional<int64_t> parse_field_number(std::string_view value) {
 }
 
 }  // namespace
-
-std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
-}
 
 std::optional<Header> parse_header(std::string_view line) {
   std::optional<Header> untimed;

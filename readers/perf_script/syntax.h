@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/words.h"
 #include "core/model/entities.h"
 #include "core/model/sample.h"
 
@@ -45,8 +46,6 @@ struct Field {
   std::string_view value;
   std::optional<int64_t> number;
 };
-
-std::string_view trimmed(std::string_view text);
 
 // A line with a time, or with a thread id and an event. No other kind of line can pass for one.
 std::optional<Header> parse_header(std::string_view line);

@@ -36,11 +36,10 @@ Code::Mapping Code::add_mapping(const Numbers<MappingField::kBuildId>& fields) {
                 .start = fields[MappingField::kStart],
                 .limit = fields[MappingField::kLimit],
                 .file_offset = fields[MappingField::kFileOffset]};
-  constexpr std::string_view kKernel = "[kernel.kallsyms]";
   const std::string_view path = profile_.text(module.path);
-  if (path.starts_with(kKernel)) {
+  if (path.starts_with(kKernelPath)) {
     module.kind = ModuleKind::kKernel;
-    module.anchor = profile_.add_string(path == kKernel ? "_text" : path.substr(kKernel.size()));
+    module.anchor = profile_.add_string(path == kKernelPath ? "_text" : path.substr(kKernelPath.size()));
     module.file_offset = 0;
   } else if (path == "[vdso]") {
     module.kind = ModuleKind::kVdso;

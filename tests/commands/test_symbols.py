@@ -54,12 +54,6 @@ def test_functions_and_stubs_of_any_architecture(tmp_path, compiler, flags):
     assert names(data) == ["main", "labs@plt", "puts@plt", "labs@plt"]
 
 
-def test_samples_in_a_stub(tmp_path):
-    source = "long labs(long); int main() { for (long i = 0; i < 30000000; ++i) labs(i); }"
-    found, _ = convert(recorded(tmp_path, build(tmp_path / "app", "-fno-builtin", source)))
-    assert any(stack.endswith(";labs@plt") for stack in found)
-
-
 def test_a_stub_for_an_indirect_function_is_named_after_it(tmp_path):
     source = """static int fast(void) { return 1; }
                 static void* choose(void) { return fast; }

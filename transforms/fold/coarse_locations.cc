@@ -51,8 +51,7 @@ LocationId CoarseLocations::of_frame(const Location& location, Frame frame) {
     if (frame.file != StringId::kEmpty) {
       return profile_.add_location(profile_.add_function({.name = frame.file, .file = frame.file}));
     }
-    const std::string dso(profile_.dso(location.module));
-    return of_module(location.module, dso.starts_with('[') ? dso : "[" + dso + "]");
+    return of_module(location.module, bracketed_dso(profile_, location.module));
   }
   frame.function = renamed(frame.function);
   if (options_.granularity == Granularity::kAddress) {

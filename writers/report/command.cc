@@ -8,6 +8,7 @@
 
 #include "core/analysis/column_list.h"
 #include "core/base/error.h"
+#include "core/base/paths.h"
 #include "core/io/csv.h"
 #include "core/pipeline/verb.h"
 #include "writers/browse/browser.h"
@@ -18,10 +19,6 @@ namespace report {
 namespace {
 
 bool is_file(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
-
-bool has_csv_name(std::string_view path) {
-  return path.ends_with(".csv") || path.ends_with(".csv.gz") || path.ends_with(".csv.zst");
-}
 
 // What perf's -g takes, such as "graph,0.5,caller".
 void apply_chain_style(const std::string& style, Settings& settings) {
@@ -86,7 +83,8 @@ class ReportCommand final : public Command {
       throw Error::usage("--compare needs a --baseline");
     }
     if (format_ == Format::kCsv ||
-        (format_ == Format::kUnset && (!delimiter_.empty() || has_csv_name(request.output)))) {
+        (format_ == Format::kUnset &&
+         (!delimiter_.empty() || without_compression_suffix(request.output).ends_with(".csv")))) {
       settings_.csv_delimiter = parse_csv_delimiter(delimiter_.empty() ? "," : delimiter_);
       request.suffix = ".csv";
     }

@@ -4,81 +4,20 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <climits>
 #include <map>
 #include <tuple>
 
 #include "core/base/error.h"
-#include "core/io/file.h"
 #include "core/model/units.h"
 #include "writers/report/namesakes.h"
 #include "writers/report/reports.h"
+#include "writers/report/source_files.h"
 
 namespace profconv::report {
 namespace {
 
 constexpr size_t kDefaultFunctions = 5;
 constexpr int64_t kContextLines = 2;
-constexpr size_t kLongestLine = 1000;
-// A profile can name any file, however large.
-constexpr size_t kLongestFile = size_t{64} << 20;
-constexpr size_t kTabWidth = 4;
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
-class SourceFiles {
- public:
-  SourceFiles(const SymbolOptions& options, Diagnostics& diagnostics)
-      : options_(options), diagnostics_(diagnostics) {}
-
-  // Nothing if the file, or a line of that number, is not there.
-  std::optional<std::string> line(const std::string& path, int64_t number) {
-    const auto [place, is_new] = files_.try_emplace(path);
-    File& file = place->second;
-    if (is_new && !path.empty()) file.bytes = find(path);
-    if (is_new && file.bytes) {
-      file.rest = file.bytes->bytes().substr(0, kLongestFile);
-      if (file.rest.starts_with(kByteOrderMark)) file.rest.remove_prefix(kByteOrderMark.size());
-    }
-    while (std::ssize(file.lines) < number && !file.rest.empty()) {
-      const size_t end = std::min(file.rest.find('\n'), file.rest.size());
-      file.lines.push_back(file.rest.substr(0, end));
-      file.rest.remove_prefix(std::min(end + 1, file.rest.size()));
-    }
-    if (number < 1 || number > std::ssize(file.lines)) return std::nullopt;
-    std::string text;
-    for (const char byte : file.lines[number - 1].substr(0, kLongestLine)) {
-      byte == '\t' ? text.append(kTabWidth - text.size() % kTabWidth, ' ') : text.append(1, byte);
-    }
-    if (text.ends_with('\r')) text.pop_back();
-    return text;
-  }
-
- private:
-  struct File {
-    std::shared_ptr<const MappedFile> bytes;
-    std::vector<std::string_view> lines;
-    std::string_view rest;
-  };
-
-  // In a search folder, the longest end of the recorded path wins.
-  std::shared_ptr<const MappedFile> find(const std::string& path) {
-    for (const std::string& folder : options_.search_dirs) {
-      const std::string whole = "/" + path.substr(0, PATH_MAX);
-      for (size_t slash = 0; slash != std::string::npos; slash = whole.find('/', slash + 1)) {
-        if (auto file = map_regular_file(folder + whole.substr(slash))) return file;
-      }
-    }
-    auto file = map_regular_file(options_.symfs.empty() ? path : options_.symfs + "/" + path);
-    if (!file)
-      diagnostics_.note(
-          "some source files are not at their recorded paths; --search-dir says where they are");
-    return file;
-  }
-
-  const SymbolOptions& options_;
-  Diagnostics& diagnostics_;
-  std::map<std::string, File> files_;
-};
 
 // The grouping of the lines; that of the functions is its last two columns.
 enum LineColumn : size_t { kFile, kLine, kDso, kSymbol };

@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/base/words.h"
 #include "core/io/decode.h"
 #include "core/io/line_reader.h"
 
@@ -15,20 +16,6 @@ namespace {
 // kallsyms has no sizes. This keeps a symbol from reaching far across a gap.
 constexpr uint64_t kLongestKernelFunction = uint64_t{256} << 10;
 constexpr size_t kManyKernelSymbols = 250'000;
-
-bool is_blank(char c) { return c == ' ' || c == '\t'; }
-
-void skip_blanks(std::string_view& line) {
-  while (!line.empty() && is_blank(line.front())) line.remove_prefix(1);
-}
-
-std::string_view take_word(std::string_view& line) {
-  skip_blanks(line);
-  const std::string_view word(line.begin(), std::find_if(line.begin(), line.end(), is_blank));
-  line.remove_prefix(word.size());
-  skip_blanks(line);
-  return word;
-}
 
 std::optional<uint64_t> take_hex(std::string_view& line) {
   const std::string_view word = take_word(line);

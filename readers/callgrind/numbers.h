@@ -3,29 +3,15 @@
 #include <cstdint>
 #include <string_view>
 
-namespace profconv::callgrind {
+#include "core/base/words.h"
 
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
+namespace profconv::callgrind {
 
 // 16 or more if it is no hexadecimal digit.
 constexpr uint64_t digit_value(char c) {
   if (is_digit(c)) return c - '0';
   const int letter = (c | ' ') - 'a';
   return letter >= 0 ? letter + 10 : 16;
-}
-
-inline void skip_blanks(std::string_view& text) {
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-}
-
-inline std::string_view take_word(std::string_view& text) {
-  size_t size = 0;
-  while (size < text.size() && !is_blank(text[size])) ++size;
-  const std::string_view word = text.substr(0, size);
-  text.remove_prefix(size);
-  skip_blanks(text);
-  return word;
 }
 
 // A decimal or 0x number with an optional sign, and the blanks after it. Numbers are taken modulo 2^64,
