@@ -16,11 +16,26 @@ namespace {
 
 using Json = simdjson::dom::element;
 
-// Nothing where the value is missing or of another type.
+// Nothing for another type.
+template <class Value>
+std::optional<Value> value_of(Json element) {
+  if constexpr (std::is_same_v<Value, Json>) {
+    return element;
+  } else if (Value value{}; element.get(value) == simdjson::SUCCESS) {
+    return value;
+  }
+  if constexpr (std::is_integral_v<Value>) {
+    // A program that rewrites JSON may turn 7 into 7.0.
+    const std::optional<double> number = value_of<double>(element);
+    if (number && std::abs(*number) < 0x1p53 && std::trunc(*number) == *number) return *number;
+  }
+  return std::nullopt;
+}
+
 template <class Value>
 std::optional<Value> member(Json object, std::string_view key) {
-  Value value{};
-  return object[key].get(value) == simdjson::SUCCESS ? std::optional(value) : std::nullopt;
+  Json element;
+  return object[key].get(element) == simdjson::SUCCESS ? value_of<Value>(element) : std::nullopt;
 }
 
 class V8Reader {
@@ -62,10 +77,9 @@ class V8Reader {
 
   template <class Value>
   Value expect(Json element, std::string_view what) const {
-    Value value{};
-    if (element.get(value) != simdjson::SUCCESS)
-      fail(fmt::format("{} is not a number of the right kind", what));
-    return value;
+    const std::optional<Value> value = value_of<Value>(element);
+    if (!value) fail(fmt::format("{} is not a {}number", what, std::is_integral_v<Value> ? "whole " : ""));
+    return *value;
   }
 
   // Lines and columns count from 1 in the old layout, and from 0 in the new.
@@ -98,7 +112,7 @@ class V8Reader {
 
   void add_node(Json node, size_t parent) {
     const auto id = member<int64_t>(node, "id");
-    if (!id && !is_old_layout_) fail("a node has no id");
+    if (!id && !is_old_layout_) fail("a node has no id that is a whole number");
     if (id && !indexes_.try_emplace(*id, nodes_.size()).second)
       fail(fmt::format("two nodes have the id {}", *id));
     const int64_t hits = std::clamp<int64_t>(member<int64_t>(node, "hitCount").value_or(0), 0, INT32_MAX);

@@ -28,14 +28,19 @@ Ahead look_ahead(Input& input, size_t size) {
 
 }  // namespace
 
+void refuse_carriage_returns(const Input& input, std::string_view text) {
+  using std::string_view_literals::operator""sv;
+  if (text.find_first_of("\n\0"sv) == std::string_view::npos &&
+      text.find('\r') < text.find_last_not_of("\r \t") + 1) {
+    throw Error(input.name() + ": its lines end in carriage returns alone; convert them with tr '\\r' '\\n'");
+  }
+}
+
 std::string_view take_whole_lines(Input& input, size_t size) {
   for (;; size = std::min(size * 2, limits::kLineBytes)) {
     auto [block, is_all] = look_ahead(input, size);
     const size_t whole = block.rfind('\n') + 1;
-    if (whole == 0 && block.find('\r') < block.find_last_not_of("\r \t") + 1) {
-      throw Error(input.name() +
-                  ": its lines end in carriage returns alone; convert them with tr '\\r' '\\n'");
-    }
+    if (whole == 0) refuse_carriage_returns(input, block);
     if (!is_all && whole == 0) {
       if (size < limits::kLineBytes) continue;
       throw Error(fmt::format("{}: offset {}: a line exceeds the limit of {} bytes", input.name(),

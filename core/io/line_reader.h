@@ -19,6 +19,9 @@ inline std::string_view take_line(std::string_view& text) {
   return line;
 }
 
+// Throws if `text`, which is some of `input`, has lines that end as on the classic Mac OS.
+void refuse_carriage_returns(const Input& input, std::string_view text);
+
 // Moves past about `size` bytes of whole lines and returns them; empty at the end. See Input::peek() for how
 // long they last.
 std::string_view take_whole_lines(Input& input, size_t size);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/io/line_reader.h"
 
 namespace profconv {
 namespace {
@@ -57,6 +58,7 @@ const Format& Intake::choose_format(Input& input, std::span<const Format* const>
   }
   const Format* format = named != formats.end() ? *named : recognize(input, formats);
   if (format == nullptr) {
+    refuse_carriage_returns(input, input.peek(0).substr(0, Format::kHeadBytes));
     throw Error(
         fmt::format("{}: is not a profile in a known format ({})", input.name(), format_names(formats)));
   }

@@ -208,10 +208,6 @@ def test_a_root_frame_never_makes_a_comment():
     assert stacks(stdin=written) == {"\\x23<Class>.new;main": 3}
 
 
-def test_lines_that_end_in_carriage_returns_alone_are_refused():
-    assert "carriage returns" in one_line(profconv("to-collapsed", stdin=SMALL.replace("\n", "\r"), status=1))
-
-
 @pytest.mark.parametrize("size", [2000, 400000])
 def test_compressed_text_that_is_cut_can_be_salvaged(size):
     cut = gzip.compress(LARGE.encode())[:size]

@@ -224,11 +224,12 @@ def callgrind_of(source):
     return f"events: Ir\nfl={source}\nfn=main\n2 5\ncfn=spin\ncalls=3 8\n3 95\nfn=spin\n9 80\n10 15\n"
 
 
-def test_source_lines(tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_source_lines(tmp_path, encoding):
     lines = [f"\tline {number}" for number in range(1, 21)]
     lines[8] += " \x1b[2J"
     (tmp_path / "src").mkdir()
-    (tmp_path / "src/a.c").write_bytes("\r\n".join(lines).encode())
+    (tmp_path / "src/a.c").write_bytes("\r\n".join(lines).encode(encoding))
     given = {"stdin": callgrind_of("/elsewhere/src/a.c")}
     table = rows("source", "--search-dir", tmp_path, **given)
     assert [(row["symbol"], row["line"], row["self"], row["children"], row["text"].strip()) for row in table] == [

@@ -56,6 +56,21 @@ def test_the_way_of_saving_changes_nothing(tmp_path, name, variant):
 
 
 @pytest.mark.parametrize("name", LINE_FORMATS)
+def test_lines_that_end_in_carriage_returns_alone_are_refused(name):
+    assert b"carriage returns" in profconv("to-collapsed", stdin=CLEAN[name].replace("\n", "\r"), status=1).stderr
+
+
+def test_the_same_holds_for_a_perf_map(tmp_path):
+    (tmp_path / "map").write_text("10000 40 f\r10040 80 g\r")
+    done = profconv("to-collapsed", "--perf-map", tmp_path / "map", ROOT / "fuzz/jit.data", status=1)
+    assert b"carriage returns" in done.stderr
+
+
+def test_json_with_a_point_in_every_number():
+    assert profconv("to-collapsed", stdin=json.dumps(json.loads(CLEAN["v8"], parse_int=float))).stdout == EXPECTED
+
+
+@pytest.mark.parametrize("name", LINE_FORMATS)
 def test_stray_lines_are_skipped_and_counted(name):
     first, rest = CLEAN[name].split("\n", 1)
     done = profconv("to-collapsed", stdin=f"{first}\nWarning: something went wrong\n{rest}bad news here\n")

@@ -69,7 +69,7 @@ def test_a_sample_of_a_missing_node_keeps_its_cost():
     (profile([node(1, "a", [5])]), "node 5"),
     (profile(samples=[2, 2], timeDeltas=[1]), "2 samples but 1 times"),
     (profile(samples=[2], timeDeltas=[1e30]), "does not fit"),
-    (profile(samples=["2"], timeDeltas=[1]), "not a number"),
+    (profile(samples=["2"], timeDeltas=[1]), "not a whole number"),
     (profile()[:-20], "not valid JSON"),
     ('{"head":{"functionName":"a","children":' + "[" * 5000 + "]" * 5000 + "}}", "limit of 4096"),
 ], ids=lambda value: value[:30])

@@ -32,8 +32,9 @@ void for_each_line(const std::string& path, Visit&& visit) {
   try {
     Input input = decoded(Input(produce, path));
     for (LineReader lines(input); const std::optional<std::string_view> line = lines.next();) visit(*line);
-  } catch (const Error&) {
+  } catch (const Error& error) {
     // What was lost shows as code without a name, which the summary of missing names reports.
+    if (error.kind() != Error::Kind::kDamage) throw;
   }
 }
 
