@@ -38,8 +38,7 @@ class Tally final : public Stage {
       // inputs.
       if (row.time == kNoTime && (std::abs(row.value) | std::abs(row.count)) > 100) row.time = 0;
       totals_.is_huge |= (std::abs(row.value) | std::abs(row.count)) >> 48 != 0;
-      if (!batch.is_graph || profile().parent(row.stack) == StackId::kEmpty)
-        totals_.values[row.event] += row.value;
+      if (!batch.is_graph || !profile().has_caller(row.stack)) totals_.values[row.event] += row.value;
     }
     if (!is_last_) emit(batch);
   }

@@ -188,7 +188,7 @@ class StreamReader {
 
   void add_graph_row(const Sample& row) {
     const StackId caller = profile_.parent(row.stack);
-    if (profile_.parent(caller) != StackId::kEmpty || profile_.frames(profile_.leaf(row.stack)).empty() ||
+    if (profile_.has_caller(caller) || profile_.frames(profile_.leaf(row.stack)).empty() ||
         profile_.frames(profile_.leaf(caller)).empty()) {
       frame_.fail("a row of a call graph is neither a function nor a call");
     }

@@ -20,9 +20,9 @@ class GetoptTables {
   static constexpr int kOperand = 1;
 
   explicit GetoptTables(const Options& options) {
+    std::set<std::string> taken;
     for (const Option& entry : options.all()) {
-      for (const std::string& name : names_of(entry)) {
-        if (std::ranges::find(names_, name) != names_.end()) continue;
+      for (const std::string& name : take_names(entry, taken)) {
         const std::string& kept = names_.emplace_back(name);
         const bool is_long = name.starts_with("--");
         const int code = is_long ? 256 + static_cast<int>(names_.size()) : name[1];
@@ -60,6 +60,12 @@ class GetoptTables {
 }  // namespace
 
 std::vector<std::string> names_of(const Option& option) { return absl::StrSplit(option.names, ','); }
+
+std::vector<std::string> take_names(const Option& option, std::set<std::string>& taken) {
+  std::vector<std::string> names = names_of(option);
+  std::erase_if(names, [&](const std::string& name) { return !taken.insert(name).second; });
+  return names;
+}
 
 std::string long_name_in(std::string_view word) {
   return (word.starts_with("--") ? "" : "-") + std::string(word.substr(0, word.find('=')));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,5 +24,7 @@ std::string long_name_in(std::string_view word);
 
 // "-o,--output" as its two names.
 std::vector<std::string> names_of(const Option& option);
+// Those that no earlier option has. They are added to `taken`.
+std::vector<std::string> take_names(const Option& option, std::set<std::string>& taken);
 
 }  // namespace profconv

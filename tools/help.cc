@@ -38,8 +38,7 @@ void append_options(std::string& help, std::string_view title, const Options& op
   if (options.all().empty()) return;
   help += fmt::format("\n{}:\n", title);
   for (const Option& option : options.all()) {
-    std::vector<std::string> names = names_of(option);
-    std::erase_if(names, [&](const std::string& name) { return !listed.insert(name).second; });
+    const std::vector<std::string> names = take_names(option, listed);
     if (names.empty()) continue;
     append_term(help, absl::StrJoin(names, ", ") + (option.value_name.empty() ? "" : " ") + option.value_name,
                 option.help);

@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/jobs.h"
-#include "core/base/text.h"
+#include "core/base/paths.h"
 #include "tools/batch/batch.h"
 #include "tools/conversion.h"
 #include "tools/help.h"

@@ -7,7 +7,6 @@
 #include <string>
 
 #include "core/base/paths.h"
-#include "core/base/text.h"
 
 namespace profconv {
 

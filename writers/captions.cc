@@ -1,10 +1,13 @@
 #include "writers/captions.h"
 
+#include <absl/strings/str_replace.h>
+
 #include <algorithm>
 #include <array>
 
 #include "core/base/name_syntax.h"
 #include "core/base/text.h"
+#include "core/base/words.h"
 #include "core/model/units.h"
 
 namespace profconv {
@@ -12,7 +15,6 @@ namespace {
 
 constexpr size_t kNone = std::string_view::npos;
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_word(char c) { return is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z'); }
 
 // Where the character after the first `characters` starts.
@@ -69,6 +71,10 @@ std::string Caption::within(size_t characters) const {
 std::string ellipsized(std::string_view text, size_t characters) {
   if (fits(text, characters)) return std::string(text);
   return std::string(text.substr(0, end_of_characters(text, std::max<size_t>(characters, 1) - 1))) + "…";
+}
+
+std::string markup_text(std::string_view text) {
+  return absl::StrReplaceAll(printable(text), {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}});
 }
 
 bool is_comparison(const Profile& profile) {

@@ -21,6 +21,9 @@ struct Caption {
 // Valid UTF-8, cut to so many characters, the last of them an ellipsis.
 std::string ellipsized(std::string_view text, size_t characters);
 
+// Any bytes, as text of an XML or HTML element.
+std::string markup_text(std::string_view text);
+
 // Its Info is then a blend of both sides, which describes neither.
 bool is_comparison(const Profile& profile);
 

@@ -24,8 +24,7 @@ class Builder {
     if (is_new) graph.edges.push_back({caller, callee});
     CallGraph::Edge& edge = graph.edges[place->second];
     edge.cost += cost;
-    // Deep recursion multiplies sample counts, which no check at the source covers.
-    if (__builtin_add_overflow(edge.calls, calls, &edge.calls)) edge.calls = INT64_MAX;
+    edge.calls += calls;
     return place->second;
   }
 
@@ -109,35 +108,25 @@ void charge_once_per_stack(CallGraph& graph, const CallTree& tree, std::span<con
 
 }  // namespace
 
-CallGraph CallGraph::from_tree(const CallTree& tree, const Weight& weight, Edges edges) {
-  return from_costs(Shape(tree), tree.self_costs(weight), edges, tree.self_costs({weight.event, true}));
-}
-
-CallGraph CallGraph::from_costs(const Shape& shape, std::vector<int64_t> self, Edges edges,
-                                std::vector<int64_t> samples) {
+CallGraph CallGraph::from_costs(const Shape& shape, std::vector<int64_t> self, Edges edges) {
   const CallTree& tree = shape.tree;
   Builder builder;
   for (uint32_t at = 1; at < tree.size(); ++at) {
     if (self[at] != 0) builder.node(shape.key(at)).self += self[at];
   }
   const std::vector<int64_t> total = tree.total_costs(std::move(self));
-  if (!samples.empty()) samples = tree.total_costs(std::move(samples));
 
-  const bool once_per_stack = edges == Edges::kOncePerStack;
-  std::vector<uint32_t> edge_into(once_per_stack ? tree.size() : 0, kNoEdge);
+  std::vector<uint32_t> edge_into(edges == Edges::kWith ? tree.size() : 0, kNoEdge);
   for (uint32_t at = 1; at < tree.size(); ++at) {
-    const int64_t calls = samples.empty() ? 0 : samples[at];
-    if ((total[at] == 0 && calls == 0) || shape.key(at) == Shape::kSkipped) continue;
-    const int64_t inclusive = shape.is_outermost[at] ? total[at] : 0;
-    builder.node(shape.key(at)).total += inclusive;
+    if (total[at] == 0 || shape.key(at) == Shape::kSkipped) continue;
+    builder.node(shape.key(at)).total += shape.is_outermost[at] ? total[at] : 0;
     if (edges == Edges::kWithout || tree.parent(at) == 0) continue;
     const uint32_t caller = shape.key(tree.parent(at));
     if (caller == Shape::kSkipped) continue;
     builder.node(caller);
-    const uint32_t edge = builder.add_edge(caller, shape.key(at), once_per_stack ? 0 : inclusive, calls);
-    if (once_per_stack) edge_into[at] = edge;
+    edge_into[at] = builder.add_edge(caller, shape.key(at), 0, 0);
   }
-  if (once_per_stack) charge_once_per_stack(builder.graph, tree, edge_into, total);
+  if (edges == Edges::kWith) charge_once_per_stack(builder.graph, tree, edge_into, total);
   builder.graph.total = total[0];
   return std::move(builder.graph);
 }
@@ -154,7 +143,7 @@ CallGraph CallGraph::from_graph_rows(const Profile& profile, std::span<const Sam
   };
   for (const Sample& row : rows) {
     if (row.event != weight.event) continue;
-    if (profile.parent(row.stack) == StackId::kEmpty) {
+    if (!profile.has_caller(row.stack)) {
       builder.node(key_of(row.stack)).self += row.value;
       builder.graph.total += row.value;
     } else {

@@ -18,16 +18,11 @@ struct CallGraph {
   struct Edge {
     uint32_t caller;
     uint32_t callee;
-    // From stacks: charged where the callee first appears, so that incoming edges add up to its total.
-    int64_t cost = 0;
-    // From stacks: the number of samples on the edge, each time it occurs.
-    int64_t calls = 0;
+    int64_t cost = 0;   // From stacks: that of the stacks that hold the edge, as in pprof.
+    int64_t calls = 0;  // Only where `has_call_counts`.
   };
-  enum class Edges {
-    kWithout,
-    kWith,
-    kOncePerStack,  // From stacks, an edge costs as much as the stacks that hold it, as in pprof.
-  };
+  enum class Edges { kWithout, kWith };
+
   // What all weights of a tree share.
   struct Shape {
     static constexpr uint32_t kSkipped = UINT32_MAX;
@@ -47,11 +42,8 @@ struct CallGraph {
   int64_t total = 0;
   bool has_call_counts = false;
 
-  static CallGraph from_tree(const CallTree& tree, const Weight& weight, Edges edges);
-  // From self costs by node. `samples` is the same for sample counts; without it, nodes that cost nothing
-  // are absent and edges have no calls.
-  static CallGraph from_costs(const Shape& shape, std::vector<int64_t> self, Edges edges,
-                              std::vector<int64_t> samples = {});
+  // From self costs by node. Nodes that cost nothing are absent.
+  static CallGraph from_costs(const Shape& shape, std::vector<int64_t> self, Edges edges);
   // From the rows of graph batches.
   static CallGraph from_graph_rows(const Profile& profile, std::span<const Sample> rows, const TreeKeys& keys,
                                    const Weight& weight);

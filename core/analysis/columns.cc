@@ -8,7 +8,7 @@
 #include "core/analysis/shown_functions.h"
 #include "core/analysis/weight.h"
 #include "core/base/error.h"
-#include "core/base/text.h"
+#include "core/base/paths.h"
 #include "core/model/units.h"
 
 namespace profconv {

@@ -10,9 +10,6 @@ namespace profconv {
 // Valid UTF-8 without control characters: each offending byte becomes \xNN.
 std::string printable(std::string_view text);
 
-// What follows the last slash.
-inline std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
 // The number that the whole of `text` spells.
 template <class Integer>
 std::optional<Integer> parse_integer(std::string_view text, int base = 10) {

@@ -8,13 +8,12 @@
 #include <algorithm>
 #include <tuple>
 
-#include "core/base/text.h"
+#include "core/base/paths.h"
 #include "core/binary/debuginfod.h"
 #include "core/binary/places.h"
 #include "core/binary/recent.h"
 #include "core/binary/this_machine.h"
 #include "core/io/file.h"
-#include "core/model/program.h"
 
 namespace profconv {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
-#include "core/base/text.h"
+#include "core/base/paths.h"
 #include "core/binary/debuginfod.h"
 #include "core/io/byte_reader.h"
 #include "core/io/file.h"

@@ -13,7 +13,7 @@
 #include <filesystem>
 
 #include "core/base/error.h"
-#include "core/base/text.h"
+#include "core/base/paths.h"
 
 namespace profconv {
 namespace {

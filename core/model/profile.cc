@@ -10,7 +10,7 @@
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
-#include "core/base/text.h"
+#include "core/base/paths.h"
 #include "core/model/row_index.h"
 
 namespace profconv {

@@ -60,6 +60,8 @@ class Profile {
   Location location(LocationId id) const { return locations_[raw(id)]; }
   std::span<const Frame> frames(LocationId id) const { return locations_[raw(id)].frames; }
   StackId parent(StackId id) const { return StackId{stacks_.parent(raw(id))}; }
+  // In a call graph, whether this is a call and not self cost.
+  bool has_caller(StackId id) const { return parent(id) != StackId::kEmpty; }
   // The innermost location. For the empty stack, LocationId::kUnknown, which is named "[unknown]".
   LocationId leaf(StackId id) const { return LocationId{stacks_.key(raw(id))}; }
   Thread thread(ThreadId id) const { return threads_[raw(id)]; }

@@ -12,7 +12,6 @@
 #include "core/binary/elf_image.h"
 #include "core/binary/overwritten.h"
 #include "core/io/line_reader.h"
-#include "core/model/program.h"
 
 namespace profconv::gperftools {
 namespace {

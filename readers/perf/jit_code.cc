@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/base/text.h"
+#include "core/base/paths.h"
 #include "core/binary/jitdump.h"
 #include "core/io/file.h"
 

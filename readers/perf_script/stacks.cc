@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/base/paths.h"
-#include "core/base/text.h"
 #include "core/binary/demangle.h"
 
 namespace profconv::perf_script {

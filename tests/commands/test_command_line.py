@@ -7,6 +7,7 @@ import resource
 import signal
 import subprocess
 import time
+import zlib
 
 import pytest
 
@@ -234,3 +235,22 @@ def test_damaged_gzip_data_is_reported_at_an_offset_within_it():
     damaged = (ROOT / "fuzz/reproducers/collapsed/damaged-gzip").read_bytes()
     message = one_line(profconv("to-collapsed", stdin=damaged, status=1))
     assert int(re.search(r"offset (\d+): the gzip data is damaged", message)[1]) <= len(damaged)
+
+
+@pytest.mark.parametrize("suffix", ["gz", "zst"])
+def test_a_large_output_is_compressed_whole_and_alike_on_any_number_of_threads(tmp_path, suffix):
+    for threads in "1", "3":
+        profconv("--threads", threads, "-o", tmp_path / f"{threads}.folded.{suffix}", stdin=LARGE)
+    packed = (tmp_path / f"1.folded.{suffix}").read_bytes()
+    assert packed == (tmp_path / f"3.folded.{suffix}").read_bytes()
+    # zlib stops after the first member, as some readers do.
+    plain = zlib.decompressobj(31).decompress(packed) if suffix == "gz" else shell("zstd -d", stdin=packed).stdout
+    assert plain.decode() == "".join(sorted(LARGE.splitlines(True)))
+
+
+def test_a_later_input_that_is_cut_or_missing(tmp_path, small):
+    (tmp_path / "cut.gz").write_bytes(gzip.compress(LARGE.encode())[:400000])
+    assert "cut.gz: offset 400000" in one_line(profconv("to-collapsed", small, tmp_path / "cut.gz", status=1))
+    assert "absent" in one_line(profconv("to-collapsed", small, tmp_path / "absent", status=1))
+    salvaged = stacks("--salvage", tmp_path / "cut.gz")
+    assert stacks("--salvage", small, tmp_path / "cut.gz") == {**stacks(small), **salvaged} and len(salvaged) > 1000

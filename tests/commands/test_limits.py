@@ -1,8 +1,10 @@
 """Past a limit, a refusal that names it; below, awkward shapes convert. Both in bounded memory."""
 import ctypes
 import gzip
+import os
 import resource
 import struct
+import tempfile
 
 import pytest
 
@@ -93,3 +95,18 @@ def test_a_call_graph_that_is_one_dense_cycle():
 def test_huge_sparse_ids():
     profile = f"events: Ir\nfn=({2**62}) main\n1 5\nfn=({2**40}) leaf\n1 2\nfn=({2**62})\n2 1\n"
     assert text("to-collapsed", stdin=profile, **LIMITED) == "leaf 2\nmain 6\n"
+
+
+def test_a_folder_too_large_to_search():
+    recording = pb.Recording()
+    recording.mmap(1, 0x1000, 0x1000, "/absent/app")
+    recording.sample(1, 1, [0x1010])
+    # Links are the cheapest entries to make.
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        try:
+            for number in range(1000001):
+                os.link(f"{folder}/0", f"{folder}/{number}") if number else os.mknod(f"{folder}/0")
+        except OSError as error:
+            pytest.skip(f"no room for a million files: {error}")
+        stream = profconv("--search-dir", folder, stdin=recording.as_file()).stdout
+        assert b"limit of 1000000 files" in profconv("to-collapsed", stdin=stream, status=1, **LIMITED).stderr

@@ -257,3 +257,16 @@ def test_a_large_file_through_a_pipe_or_gzip(tmp_path):
     for piped in data, gzip.compress(data, 1), gzip.compress(data[:999]) + gzip.compress(data[999:], 1):
         assert stacks("--addrs", stdin=piped, env={"TMPDIR": str(tmp_path)}) == EXPECTED
     assert list(tmp_path.iterdir()) == []
+
+
+def test_stray_addresses_are_one_frame_unless_they_are_shown():
+    recording = started()
+    recording.sample(10, 100, [pb.USER, 0x400100, 0x11], 5)
+    recording.sample(10, 200, [pb.USER, 0x400100, 0x21], 7)
+    for data in recording.as_file(), profconv(stdin=recording.as_file()).stdout:
+        assert stacks(stdin=data) == {"app;[unknown];[app]": 12}
+        assert read(data) == {"app;0x10;app+0x100": 5, "app;0x20;app+0x100": 7}
+        assert "0x20" in text("to-callgrind", stdin=data)
+        for option in "--focus=^0x20$", "--where=stack=*app*":
+            kept = text("filter", option, "then", "to-collapsed", stdin=data)
+            assert kept == f"app;[unknown];[app] {7 if 'focus' in option else 12}\n"

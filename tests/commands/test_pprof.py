@@ -2,6 +2,7 @@
 import gzip
 import random
 import re
+from collections import Counter
 
 import pytest
 from graph_formats import (Fields, Pprof, build_call_shapes, collapsed, decode_pprof, go_top, inclusive_costs,
@@ -197,3 +198,23 @@ def test_public_profiles_keep_their_samples(name):
     data = (SHARED / "corpus/pprof" / name).read_bytes()
     before, after = decode_pprof(data), converted(data)
     assert (after["types"], after["samples"]) == (before["types"], before["samples"])
+
+
+@pytest.mark.parametrize("packed", [True, False])
+def test_ids_that_end_in_the_same_bytes_are_no_shared_frames(packed):
+    ids = [1, 2, 128, 129, 256, 257, 1 << 14, 1 << 14 | 1, 1 << 14 | 128, 1 << 35]
+    profile, expected, generator = Pprof(ids=ids, packed=packed), Counter(), random.Random(1)
+    stack = []
+    for value in range(1, 3000):
+        stack = stack[:generator.randrange(8)] + generator.choices("abcdefghij", k=generator.randrange(1, 3))
+        profile.sample(stack[::-1], value)
+        expected[";".join(stack)] += value
+    assert stacks(stdin=profile.bytes()) == expected
+
+
+def test_a_stack_with_many_labels_adds_up_under_each():
+    profile = Pprof()
+    for number in [*range(40), *range(40)]:
+        profile.sample(["f"], number + 1, labels=[("n", f"x{number}")])
+    rows = text("fold", "--by", "n", "then", "to-csv", "--columns", "n,cpu/nanoseconds", stdin=profile.bytes()).split()
+    assert sorted(rows[1:]) == sorted(f"x{number},{2 * (number + 1)}" for number in range(40))

@@ -16,13 +16,11 @@ Value value_of(const Option& option) {
   return option.value_name == "FILE" || option.value_name == "PATH" ? Value::kFile : Value::kText;
 }
 
-// Where two options have a name, the first has it.
 std::vector<Completion> completions_of(const Options& options) {
   std::vector<Completion> result;
   std::set<std::string> taken;
   for (const Option& option : options.all()) {
-    std::vector<std::string> names = names_of(option);
-    std::erase_if(names, [&](const std::string& name) { return !taken.insert(name).second; });
+    const std::vector<std::string> names = take_names(option, taken);
     if (!names.empty())
       result.push_back({names, value_of(option), option.value_name, option.choices, option.help});
   }

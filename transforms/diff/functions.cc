@@ -4,7 +4,7 @@
 #include <tuple>
 #include <utility>
 
-#include "core/base/text.h"
+#include "core/base/paths.h"
 #include "core/model/order.h"
 #include "core/model/stack_memo.h"
 #include "transforms/diff/steps.h"

@@ -39,8 +39,6 @@ class GraphExpander final : public Stage {
   }
 
  private:
-  bool is_call(const Sample& row) const { return profile().parent(row.stack) != StackId::kEmpty; }
-
   void expand(std::span<const Sample> rows) {
     const auto by_content = [&](const Sample& a, const Sample& b) {
       if (a.event != b.event) return a.event < b.event;
@@ -70,7 +68,7 @@ class GraphExpander final : public Stage {
                         add({stack, like.event, like.thread, like.labels, 0, value});
                       });
     }
-    if (std::ranges::any_of(rows, [&](const Sample& row) { return is_call(row); })) {
+    if (std::ranges::any_of(rows, [&](const Sample& row) { return profile().has_caller(row.stack); })) {
       diagnostics().note(
           "stacks are made from a call graph: self costs are exact, longer paths than one call are "
           "estimates");

@@ -63,7 +63,7 @@ void sort_by_content(const Profile& profile, std::vector<Key>& keys) {
 Places::Places(Profile& profile, std::span<const Sample> rows, const Needs& needs) {
   const auto frame_of = [&](StackId stack) { return profile.frames(profile.leaf(stack)).front(); };
   const auto site_of = [&](StackId stack) {
-    return profile.parent(stack) == StackId::kEmpty ? stack : profile.parent(stack);
+    return !profile.has_caller(stack) ? stack : profile.parent(stack);
   };
   std::vector<StackId> stacks;
   std::vector<FunctionId> functions;

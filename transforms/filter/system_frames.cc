@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/paths.h"
 #include "core/model/stack_memo.h"
 #include "transforms/filter/stack_editor.h"
 #include "transforms/filter/stages.h"
@@ -25,9 +26,8 @@ bool is_system(const Profile& profile, ModuleId id) {
   };
   // A program is user code wherever it is installed.
   const std::string_view name = profile.dso(id);
-  const bool is_library = name.ends_with(".so") || name.find(".so.") != std::string_view::npos;
   return starts_with_any(name, kRuntimes) ||
-         (is_library && starts_with_any(profile.text(module.path), kFolders));
+         (is_shared_library(name) && starts_with_any(profile.text(module.path), kFolders));
 }
 
 class SystemFrameRemover final : public StackEditor {

@@ -8,17 +8,13 @@
 #include "core/base/error.h"
 #include "core/base/name_syntax.h"
 #include "core/base/text.h"
+#include "core/base/words.h"
 #include "transforms/list_file.h"
 
 namespace profconv {
 namespace {
 
 constexpr std::string_view kFilePrefix = "file://";
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
 
 // A comma within brackets belongs to a C++ name, and so does one after a backslash.
 std::vector<std::string_view> items_of(std::string_view list) {

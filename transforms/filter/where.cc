@@ -6,7 +6,7 @@
 #include <unordered_set>
 
 #include "core/analysis/weight.h"
-#include "core/base/text.h"
+#include "core/base/paths.h"
 #include "core/binary/signature.h"
 #include "transforms/column_key.h"
 #include "transforms/filter/nearest.h"

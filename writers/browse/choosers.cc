@@ -37,7 +37,7 @@ std::optional<ThreadId> choose_thread(Terminal& terminal, const Profile& profile
                                       const report::Scale& scale) {
   std::vector<report::Cost> by_thread(profile.thread_count());
   for (const Sample& row : costs.rows()) {
-    if (costs.shape() != nullptr || !report::is_edge(profile, row))
+    if (costs.shape() != nullptr || !profile.has_caller(row.stack))
       by_thread[raw(row.thread)] += scale.of(row);
   }
   report::Table table;

@@ -178,13 +178,13 @@ Costs Costs::from_stacks(Profile& profile, std::span<const Sample> rows, bool ke
 Costs Costs::from_graph(Profile& profile, std::span<const Sample> rows, bool keeps_addresses) {
   Builder builder(profile, rows, keeps_addresses);
   Costs& costs = builder.costs;
-  const auto is_call = [&](const Sample& row) { return profile.parent(row.stack) != StackId::kEmpty; };
   IdMap<StackId, uint32_t> numbers(kAbsent);
   for (const Sample& row : rows) {
     uint32_t& number = numbers[row.stack];
     if (number != kAbsent) continue;
     number = builder.site(profile.leaf(row.stack), 0);
-    if (is_call(row)) number = builder.call(builder.site(profile.leaf(profile.parent(row.stack)), 0), number);
+    if (profile.has_caller(row.stack))
+      number = builder.call(builder.site(profile.leaf(profile.parent(row.stack)), 0), number);
   }
 
   builder.fit_columns();
@@ -192,10 +192,10 @@ Costs Costs::from_graph(Profile& profile, std::span<const Sample> rows, bool kee
   std::vector<std::vector<int64_t>> counts = costs.inclusive;
   for (const Sample& row : rows) {
     const uint32_t column = columns.get(row.event);
-    (is_call(row) ? costs.inclusive : costs.self)[column][numbers[row.stack]] += row.value;
-    if (is_call(row) && !profile.event(row.event).is_baseline)
+    (profile.has_caller(row.stack) ? costs.inclusive : costs.self)[column][numbers[row.stack]] += row.value;
+    if (profile.has_caller(row.stack) && !profile.event(row.event).is_baseline)
       counts[column][numbers[row.stack]] += row.count;
-    costs.has_call_counts |= is_call(row) && row.count != 0;
+    costs.has_call_counts |= profile.has_caller(row.stack) && row.count != 0;
   }
   // Each event repeats the counts of the inputs that have it.
   for (const std::vector<int64_t>& column : counts) {

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "core/base/paths.h"
 #include "core/base/text.h"
 #include "core/callgrind/dialect.h"
 #include "core/model/order.h"

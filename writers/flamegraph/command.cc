@@ -5,7 +5,6 @@
 #include "core/analysis/sample_sums.h"
 #include "core/base/error.h"
 #include "core/base/paths.h"
-#include "core/base/text.h"
 #include "core/pipeline/verb.h"
 #include "writers/flamegraph/picture.h"
 
@@ -90,18 +89,6 @@ class FlameCommand final : public Command {
 };
 
 }  // namespace
-
-std::string markup_text(std::string_view text) {
-  std::string result;
-  for (const char c : printable(text)) {
-    if (c == '<' || c == '>' || c == '&') {
-      result += c == '&' ? "&amp;" : c == '<' ? "&lt;" : "&gt;";
-    } else {
-      result += c;
-    }
-  }
-  return result;
-}
 
 }  // namespace flamegraph
 

@@ -1,11 +1,10 @@
 #include "writers/flamegraph/frames.h"
 
+#include "core/base/paths.h"
 #include "core/model/order.h"
 
 namespace profconv::flamegraph {
 namespace {
-
-bool is_library(std::string_view dso) { return dso.ends_with(".so") || dso.find(".so.") != dso.npos; }
 
 // Collapsed stacks have no modules, but may have marks at the ends of their names.
 FrameKind kind_of(const Profile& profile, FunctionId id) {
@@ -15,7 +14,7 @@ FrameKind kind_of(const Profile& profile, FunctionId id) {
   if (module.is_kernel() || name.ends_with("_[k]")) return FrameKind::kKernel;
   if (module.is_jit() || name.ends_with("_[j]")) return FrameKind::kJit;
   if (name.ends_with("_[i]")) return FrameKind::kInlined;
-  if (module.kind == ModuleKind::kVdso || is_library(profile.dso(function.module)))
+  if (module.kind == ModuleKind::kVdso || is_shared_library(profile.dso(function.module)))
     return FrameKind::kLibrary;
   const bool is_unknown =
       function.kind == FunctionKind::kMarker || name == profile.name(FunctionId::kUnknown);

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/base/text.h"
+#include "core/io/byte_writer.h"
 #include "core/io/codecs.h"
 #include "core/model/order.h"
 #include "core/model/units.h"
@@ -17,14 +18,13 @@ namespace {
 
 class Packet {
  public:
-  // Seven bits a byte, low ones first.
-  void number(uint64_t value) {
-    for (; value >= 0x80; value >>= 7) bytes_ += static_cast<char>(value | 0x80);
-    bytes_ += static_cast<char>(value);
-  }
+  void number(uint64_t value) { bytes_.varint(value); }
+
   void amount(int64_t value) {
-    for (int shift = 0; shift < 64; shift += 8) bytes_ += static_cast<char>(value >> shift);
+    const uint64_t little = htole64(value);
+    bytes_.append({reinterpret_cast<const char*>(&little), sizeof little});
   }
+
   // Of a table. The fields are printable(), so they hold no tabs or line ends.
   void row(std::initializer_list<std::string_view> fields) {
     for (const std::string_view field : fields) table_.append(field).append(1, '\t');
@@ -32,17 +32,17 @@ class Packet {
   }
   void end_table() {
     number(table_.size());
-    bytes_ += std::exchange(table_, {});
+    bytes_.append(std::exchange(table_, {}));
   }
 
-  std::string encoded() const {
+  std::string take_encoded() {
     std::string packed;
-    make_gzip_compressor()->add(bytes_, true, packed);
+    make_gzip_compressor()->add(bytes_.take(), true, packed);
     return absl::Base64Escape(packed);
   }
 
  private:
-  std::string bytes_;
+  ByteWriter bytes_;
   std::string table_;
 };
 
@@ -60,7 +60,7 @@ class PagePacker {
     pack_tree();
     pack_threads();
     pack_events();
-    return packet_.encoded();
+    return packet_.take_encoded();
   }
 
  private:

@@ -29,9 +29,6 @@ struct SvgOptions {
 void write_svg(const Picture& picture, const SvgOptions& options, Output& output);
 void write_page(const Picture& picture, Output& output);
 
-// Any bytes, as text of an XML or HTML element.
-std::string markup_text(std::string_view text);
-
 // The files of web/, which the build turns into these constants.
 extern const std::string_view kSvgScript, kSvgStyle, kPageScript, kPageStyle, kPageTemplate;
 

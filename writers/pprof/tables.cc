@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "core/model/program.h"
+#include "core/base/paths.h"
 
 namespace profconv::pprof {
 

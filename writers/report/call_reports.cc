@@ -144,7 +144,7 @@ void write_call_stacks(Context& context) {
 void write_callers_and_callees(Context& context) {
   const Scale scale = context.choose_scale();
   Costs costs = context.take_costs();
-  const Sums sums = costs.sum(scale, CallGraph::Edges::kOncePerStack);
+  const Sums sums = costs.sum(scale, CallGraph::Edges::kWith);
   CostTable table(costs.groups(), scale, context.shows_amounts());
   table.add_all(sums);
 

@@ -24,7 +24,7 @@ Scale::Scale(const Profile& profile, const WeightOptions::Choice& choice, std::s
       unit(weight.shown_as(profile)) {
   const Weight count{weight.event, true};
   for (const Sample& row : rows) {
-    if (!counts(row) || (is_graph && is_edge(profile, row))) continue;
+    if (!counts(row) || (is_graph && profile.has_caller(row.stack))) continue;
     total += of(row);
     samples += count.of(row);
   }
@@ -52,7 +52,7 @@ Costs::Costs(Profile& profile, std::vector<Sample> rows, bool is_graph, std::vec
              Reach reach)
     : profile_(profile), rows_(std::move(rows)), groups_(profile, std::move(columns)) {
   if (reach == Reach::kLeaves) {
-    if (is_graph) std::erase_if(rows_, [&](const Sample& row) { return is_edge(profile, row); });
+    if (is_graph) std::erase_if(rows_, [&](const Sample& row) { return profile.has_caller(row.stack); });
     for (Sample& row : rows_) row.stack = profile.add_stack(StackId::kEmpty, profile.leaf(row.stack));
   } else if (is_graph) {
     return;

@@ -25,11 +25,6 @@ struct Cost {
   int64_t rank() const { return std::abs(change()); }
 };
 
-// Of a call graph's rows, whether this is a call and not self cost.
-inline bool is_edge(const Profile& profile, const Sample& row) {
-  return profile.parent(row.stack) != StackId::kEmpty;
-}
-
 // What is measured, and what it adds up to.
 struct Scale {
   // `rows` may be those of a call graph. With a thread, only its rows count.

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "core/base/text.h"
+#include "core/base/paths.h"
 #include "core/binary/signature.h"
 
 namespace profconv::report {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/limits.h"
-#include "core/base/text.h"
+#include "core/base/paths.h"
 #include "core/binary/demangle.h"
 #include "core/binary/jitdump.h"
 #include "core/binary/names/namer.h"

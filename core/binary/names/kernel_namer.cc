@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "core/base/text.h"
+#include "core/base/paths.h"
 #include "core/binary/names/namer.h"
 #include "core/binary/places.h"
 #include "core/binary/recent.h"

@@ -1,5 +1,7 @@
 // to-dot: the call graph for Graphviz, in the manner of pprof's pictures.
 
+#include <absl/strings/str_replace.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -10,7 +12,7 @@
 #include "core/model/units.h"
 #include "core/pipeline/verb.h"
 #include "writers/captions.h"
-#include "writers/dot_graph.h"
+#include "writers/dot/graph.h"
 #include "writers/graph_weight.h"
 
 namespace profconv {
@@ -29,13 +31,7 @@ struct DotOptions {
 
 // Printable text, for the inside of a quoted string. Graphviz expands both backslashes and entities there.
 std::string escaped(std::string_view text) {
-  std::string result;
-  for (const char c : text) {
-    if (c == '\\' || c == '"') result += '\\';
-    result += c;
-    if (c == '&') result += "amp;";
-  }
-  return result;
+  return absl::StrReplaceAll(std::string(text), {{"\\", "\\\\"}, {"\"", "\\\""}, {"&", "&amp;"}});
 }
 
 // With the scope on a line of its own, boxes are half as wide.

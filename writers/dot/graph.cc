@@ -1,4 +1,4 @@
-#include "writers/dot_graph.h"
+#include "writers/dot/graph.h"
 
 #include <algorithm>
 #include <cmath>
@@ -32,7 +32,7 @@ struct Sides {
   static Sides of_tree(const WeightOptions::Choice& shown, const CallTree& tree) {
     const CallGraph::Shape shape(tree);
     return of(shown, [&](const Weight& weight) {
-      return CallGraph::from_costs(shape, tree.self_costs(weight), CallGraph::Edges::kOncePerStack);
+      return CallGraph::from_costs(shape, tree.self_costs(weight), CallGraph::Edges::kWith);
     });
   }
 
