@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
+#include "core/base/shared_start.h"
 #include "core/base/text.h"
 #include "core/base/words.h"
 #include "core/io/line_reader.h"
@@ -59,15 +59,6 @@ bool has_callers(std::string_view stack) {
   return semicolon < stack.size() - 1 && stack[semicolon + 1] != ' ';
 }
 
-size_t shared_prefix(std::string_view a, std::string_view b) {
-  constexpr size_t kStep = 16;
-  const size_t most = std::min(a.size(), b.size());
-  size_t size = 0;
-  while (size + kStep <= most && std::memcmp(&a[size], &b[size], kStep) == 0) size += kStep;
-  while (size < most && a[size] == b[size]) ++size;
-  return size;
-}
-
 class CollapsedReader {
  public:
   explicit CollapsedReader(Source& source)
@@ -115,7 +106,7 @@ class CollapsedReader {
 
   // Files are mostly sorted, so that a line repeats nearly all frames of the one before.
   StackId add_callers(std::string_view text) {
-    const size_t shared = shared_prefix(text, callers_text_);
+    const size_t shared = shared_start<char>(text, callers_text_);
     while (callers_.back().end > shared) callers_.pop_back();
     callers_text_.replace(shared, std::string::npos, text.substr(shared));
     while (callers_.back().end < text.size()) {

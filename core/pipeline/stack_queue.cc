@@ -3,19 +3,24 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/shared_start.h"
+
 namespace profconv {
 
 void StackQueue::add(std::span<const Sample> rows, std::span<const LocationId> stack) {
   if (rows.empty()) return;
   const uint32_t lane = raw(rows.front().thread) % kLanes;
   std::vector<LocationId>& last = last_locations_[lane];
-  const auto [rest, stale] = std::ranges::mismatch(stack, last);
-  last.erase(stale, last.end());
-  last.insert(last.end(), rest, stack.end());
-  filling_.push_back(lane);
-  filling_.push_back(rest - stack.begin());
-  filling_.push_back(stack.end() - rest);
-  for (auto location = rest; location != stack.end(); ++location) filling_.push_back(raw(*location));
+  const uint32_t shared = shared_start<LocationId>(stack, last);
+  const std::span<const LocationId> rest = stack.subspan(shared);
+  last.resize(stack.size());
+  const size_t at = filling_.size();
+  filling_.resize(at + 3 + rest.size());
+  uint32_t* word = &filling_[at];
+  *word++ = lane;
+  *word++ = shared;
+  *word++ = rest.size();
+  for (size_t i = 0; i < rest.size(); ++i) word[i] = raw(last[shared + i] = rest[i]);
   for (const Sample& row : rows) filling_rows_.emplace_back(row).stack = StackId{sample_count_};
   ++sample_count_;
 }

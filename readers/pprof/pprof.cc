@@ -54,8 +54,15 @@ class SampleReader {
     if (!default_event && !events_.empty()) default_event = events_.back();
   }
 
-  // Without `hot`, GCC takes the caller's loop for cold and compiles this for size.
-  [[gnu::hot, gnu::noinline]] void read(const ByteReader& message) {
+  // Without `hot`, GCC takes this for cold and compiles it for size.
+  [[gnu::hot, gnu::noinline]] void read_all(const ByteReader& file) {
+    for (Fields<ProfileField> fields(file); fields.next();) {
+      if (fields.field() == ProfileField::kSample) read(fields.bytes());
+    }
+  }
+
+ private:
+  [[gnu::always_inline]] void read(const ByteReader& message) {
     values_.clear();
     labels_.clear();
     thread_ = {};
@@ -73,14 +80,13 @@ class SampleReader {
       message.fail(fmt::format("a sample has {} values for {} sample types", values_.size(), events_.size()));
     }
     stack_.decode(message);
-    if (stack_.frame_count() > limits::kStackDepth) {
+    if (stack_.is_too_deep()) {
       throw Error(fmt::format("{}: offset {}: a stack exceeds the limit of {} frames", source_.input().name(),
                               message.offset(), limits::kStackDepth));
     }
     add_rows();
   }
 
- private:
   void read_label(const ByteReader& message) {
     const Numbers<LabelField::kUnit> fields(message);
     const bool is_number =
@@ -125,17 +131,17 @@ class SampleReader {
 
   void add_rows() {
     if (is_baseline_) turn_into_baseline();
-    if (thread_ != profile_.thread(row_.thread)) row_.thread = profile_.add_thread(thread_);
-    row_.labels = labels_.empty() ? LabelSetId::kNone : profile_.add_labels(labels_);
-    rows_.clear();
-    row_.count = count_column_ ? values_[*count_column_] : 1;
+    if (thread_ != profile_.thread(thread_id_)) thread_id_ = profile_.add_thread(thread_);
+    const LabelSetId labels = labels_.empty() ? LabelSetId::kNone : profile_.add_labels(labels_);
+    const int64_t count = count_column_ ? values_[*count_column_] : 1;
     // A sample that is all zeros lives on as one row.
     const bool is_zero = std::ranges::all_of(values_, [](int64_t value) { return value == 0; });
+    rows_.clear();
     for (size_t column = 0; column < events_.size(); ++column) {
-      row_.event = (is_baseline_ ? baseline_events_ : events_)[column];
-      row_.value = values_[column];
-      if (row_.value != 0 || (is_zero && events_[column] == source_.info().default_event))
-        rows_.push_back(row_);
+      if (values_[column] == 0 && !(is_zero && events_[column] == source_.info().default_event)) continue;
+      rows_.emplace_back() = {StackId::kEmpty, (is_baseline_ ? baseline_events_ : events_)[column],
+                              thread_id_,      labels,
+                              count,           values_[column]};
     }
     const std::span<const LocationId> stack = stack_.locations();
     source_.add(rows_, source_.needs().callers || stack.empty() ? stack : stack.last(1));
@@ -155,16 +161,13 @@ class SampleReader {
   std::vector<Label> labels_;
   Thread thread_;
   bool is_baseline_ = false;
-  Sample row_;
+  ThreadId thread_id_{};
   std::vector<Sample> rows_;
 };
 
 void read_samples(Source& source, const ByteReader& file, Contents& contents) {
   read_info(contents, source.info());
-  SampleReader samples(source, contents);
-  for (Fields<ProfileField> fields(file); fields.next();) {
-    if (fields.field() == ProfileField::kSample) samples.read(fields.bytes());
-  }
+  SampleReader(source, contents).read_all(file);
 }
 
 void read(Source& source) {

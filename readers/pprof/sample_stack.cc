@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/limits.h"
+
 namespace profconv::pprof {
 namespace {
 
@@ -27,19 +29,23 @@ void SampleStack::decode(const ByteReader& sample) {
   std::swap(ids_, spare_);
   const std::string_view ids = spare_.take();
   const size_t shared = shared_end(ids, last_ids_);
-  for (const char byte : last_ids_.substr(0, last_ids_.size() - shared)) {
-    if (!ends_varint(byte)) continue;
-    frame_count_ -= places_.back().depth;
-    places_.pop_back();
-  }
+  const size_t kept =
+      places_.size() - std::ranges::count_if(last_ids_.substr(0, last_ids_.size() - shared), ends_varint);
   last_ids_ = ids;
-  const size_t kept = places_.size();
+  places_.resize(kept);
   for (ByteReader fresh(ids, sample.name(), sample.offset()); fresh.remaining() > shared;) {
-    frame_count_ += places_.emplace_back(code_.place(fresh.varint(), sample)).depth;
+    places_.push_back(code_.place(fresh.varint(), sample));
   }
   std::reverse(places_.begin() + kept, places_.end());
-  locations_.resize(kept);
-  for (const Code::Place& place : std::span(places_).subspan(kept)) locations_.push_back(place.location);
+  locations_.resize(places_.size());
+  for (size_t at = kept; at < places_.size(); ++at) locations_[at] = places_[at].location;
+}
+
+bool SampleStack::is_too_deep() const {
+  if (places_.size() * limits::kInlineDepth <= limits::kStackDepth) return false;
+  size_t frames = 0;
+  for (const Code::Place& place : places_) frames += place.depth;
+  return frames > limits::kStackDepth;
 }
 
 // Dropped frames that nothing else calls stay, or no stack would be left.

@@ -21,7 +21,7 @@ class SampleStack {
   // Call it after the last of those.
   void decode(const ByteReader& sample);
 
-  size_t frame_count() const { return frame_count_; }
+  bool is_too_deep() const;
   // Outermost first, without the frames that the profile drops.
   std::span<const LocationId> locations() const;
 
@@ -32,7 +32,6 @@ class SampleStack {
   std::string_view last_ids_;  // In `spare_`.
   std::vector<Code::Place> places_;
   std::vector<LocationId> locations_;
-  size_t frame_count_ = 0;
 };
 
 }  // namespace profconv::pprof

@@ -25,7 +25,7 @@ class Fields {
         number_ = message_.varint();
         return true;
       case WireType::kBytes:
-        bytes_ = message_.sub(message_.varint());
+        bytes_ = message_.bytes(message_.varint());
         return true;
       case WireType::kFixed64:
         message_.skip(sizeof(uint64_t));
@@ -43,9 +43,9 @@ class Fields {
     if (type_ != WireType::kVarint) message_.fail("a field that should be a number is not");
     return number_;
   }
-  const ByteReader& bytes() const {
+  ByteReader bytes() const {
     if (type_ != WireType::kBytes) message_.fail("a field that should be a message or a string is not");
-    return bytes_;
+    return {bytes_, message_.name(), message_.offset() - bytes_.size()};
   }
   // For a repeated number, packed or not.
   template <class Use>
@@ -56,7 +56,7 @@ class Fields {
 
  private:
   ByteReader message_;
-  ByteReader bytes_{{}, {}};
+  std::string_view bytes_;
   Field field_{};
   WireType type_{};
   uint64_t number_ = 0;

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <tuple>
@@ -9,6 +10,7 @@
 #include "core/analysis/column_list.h"
 #include "core/analysis/shown_functions.h"
 #include "core/base/error.h"
+#include "core/model/row_index.h"
 #include "writers/report/namesakes.h"
 
 namespace profconv::report {
@@ -16,11 +18,10 @@ namespace {
 
 using Kind = Column::Kind;
 
-std::string joined_texts(const std::vector<Cell>& cells) {
-  std::string joined;
-  for (const Cell& cell : cells)
-    joined.append(std::to_string(cell.text.size())).append(1, ':').append(cell.text);
-  return joined;
+uint64_t hash_of_texts(const std::vector<Cell>& cells) {
+  uint64_t hash = 0;
+  for (const Cell& cell : cells) hash = XXH3_64bits_withSeed(cell.text.data(), cell.text.size(), hash);
+  return hash;
 }
 
 }  // namespace
@@ -68,7 +69,8 @@ struct Groups::Indexes {
 
   ShownFunctions shown;
   IdMap<FunctionId, uint32_t> part_by_function;
-  absl::flat_hash_map<std::string, uint32_t> part_by_text;
+  RowIndex frame_part_by_text;
+  RowIndex sample_part_by_text;
   absl::flat_hash_map<std::pair<uint32_t, FunctionIdentity>, uint32_t> namesakes;
   absl::flat_hash_map<uint32_t, Family> families;  // By their first part.
   absl::flat_hash_map<std::tuple<ThreadId, LabelSetId, int32_t>, uint32_t> part_by_sample;
@@ -111,6 +113,13 @@ uint32_t Groups::add_part(Part part, bool is_of_frame) {
   return index;
 }
 
+uint32_t Groups::find_or_reserve(const Part& part, bool is_of_frame) {
+  return (is_of_frame ? indexes_->frame_part_by_text : indexes_->sample_part_by_text)
+      .find_or_add(hash_of_texts(part.cells), parts_.size(), [&](uint32_t known) {
+        return std::ranges::equal(parts_[known].cells, part.cells, {}, &Cell::text, &Cell::text);
+      });
+}
+
 uint32_t Groups::add_frame_part(LocationId location, size_t depth) {
   Part part{std::vector<Cell>(columns_.size())};
   for (size_t i = 0; i < columns_.size(); ++i) {
@@ -119,17 +128,17 @@ uint32_t Groups::add_frame_part(LocationId location, size_t depth) {
   part.function = indexes_->shown(profile_.frames(location)[depth].function);
   part.dso = profile_.dso(profile_.location(location).module);
 
-  const auto [place, is_new] = indexes_->part_by_text.try_emplace(joined_texts(part.cells), parts_.size());
-  if (is_new) return add_part(std::move(part), true);
-  Part& first = parts_[place->second];
+  const uint32_t alike = find_or_reserve(part, true);
+  if (alike == parts_.size()) return add_part(std::move(part), true);
+  Part& first = parts_[alike];
   if (first.dso != part.dso) first.dso = {};
   const auto own_identity = identity(profile_, part.function);
-  if (!keeps_namesakes_apart_ || own_identity == identity(profile_, first.function)) return place->second;
-  uint32_t& namesake = indexes_->namesakes[{place->second, own_identity}];
+  if (!keeps_namesakes_apart_ || own_identity == identity(profile_, first.function)) return alike;
+  uint32_t& namesake = indexes_->namesakes[{alike, own_identity}];
   if (namesake != 0) return namesake;
-  std::vector<FunctionId>& family = indexes_->families[place->second].functions;
+  std::vector<FunctionId>& family = indexes_->families[alike].functions;
   if (family.empty()) family.push_back(first.function);
-  first.family = part.family = place->second;
+  first.family = part.family = alike;
   part.place_in_family = family.size();
   family.push_back(part.function);
   return namesake = add_part(std::move(part), true);
@@ -157,9 +166,8 @@ uint32_t Groups::of_sample(const Sample& row) {
     for (size_t i = 0; i < columns_.size(); ++i) {
       if (!columns_[i].is_of_frame()) part.cells[i] = cell_of(profile_, columns_[i], row);
     }
-    uint32_t& same_text = indexes_->part_by_text["sample " + joined_texts(part.cells)];
-    if (same_text == 0) same_text = add_part(std::move(part), false);
-    known = same_text;
+    known = find_or_reserve(part, false);
+    if (known == parts_.size()) add_part(std::move(part), false);
   }
   return parts_[known].group;
 }

@@ -66,6 +66,8 @@ class Groups {
   const Part& frame_part(uint32_t group) const { return parts_[groups_[group].frame_part]; }
   uint32_t of_frame(LocationId location, size_t depth);
   uint32_t of_sample(const Sample& row);
+  // The part that reads the same; else the next number, under which the caller adds this one.
+  uint32_t find_or_reserve(const Part& part, bool is_of_frame);
   uint32_t add_frame_part(LocationId location, size_t depth);
   uint32_t add_part(Part part, bool is_of_frame);
 
