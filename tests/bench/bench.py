@@ -16,7 +16,7 @@ from enlarge import enlarge
 
 FRAME_POINTERS = ["cpp.data", "go.data"]
 DWARF = ["cpp-dwarf.data", "python-dwarf.data"]
-UNTUNED = ["rust-dwarf.data", "node.data", "system.data", "giant.data"]
+UNTUNED = ["node.data", "system.data", "giant.data"]
 SCRIPT = "perf script -i {}"
 SAMPLY = "samply import -s -n -o samply.json {}"
 REPORT = "perf report --stdio -g none -i {}"
@@ -29,11 +29,14 @@ COMPARISONS = [
     ("to-pprof --no-inline {}", SAMPLY, 4, FRAME_POINTERS),
     ("to-collapsed {}", SCRIPT, 15, DWARF),
     ("to-collapsed --no-inline {}", SAMPLY, 2, DWARF),
+    ("to-collapsed {}", SCRIPT, 15, ["rust-dwarf.data"]),
+    ("to-collapsed --no-inline {}", SCRIPT + " --no-inline", 10, UNTUNED),
     ("to-collapsed {}", SCRIPT, 10, UNTUNED),
     ("profconv report --no-inline {}", REPORT + " --no-inline", 10, FRAME_POINTERS),
     ("profconv report --no-inline --no-children {}", REPORT + " --no-inline --no-children", 3, FRAME_POINTERS),
     ("profconv report top {}", PPROF + " -top {}", 8, ["go.pb.gz"]),
     ("to-pprof {0} {0} {0} {0}", PPROF + " -proto {0} {0} {0} {0}", 8, ["go.pb.gz"]),
+    ("to-pprof {}/*", PPROF + " -proto {}/*", 8, ["parts"]),
     ("profconv report {}", "callgrind_annotate --auto=no {}", 50, ["cc1plus.callgrind"]),
     ("profconv report top templates {}", "google-pprof --text templates {}", 2, ["templates.prof"]),
     ("to-collapsed {}", SCRIPT.format("go.data"), 5, ["go.txt"]),
@@ -92,7 +95,7 @@ def measure(command, most_runs=7):
 
 def prepare(name):
     workloads.make(name)
-    run_once(f"cat {name}")
+    run_once(f"find {name} -type f -exec cat {{}} +")
     return name
 
 
@@ -163,7 +166,7 @@ def main():
     os.chdir(arguments.folder)
     arguments.table(arguments.pattern)
     print_table(["Input", "MB"], [[name, f"{Path(name).stat().st_size / 1e6:.1f}"]
-                                  for name in workloads.RECIPES if Path(name).exists()])
+                                  for name in workloads.RECIPES if Path(name).is_file()])
 
 
 if __name__ == "__main__":

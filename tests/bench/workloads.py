@@ -35,6 +35,12 @@ RECIPES = {
     "go.txt": (["go.data"], "perf script -i go.data > $OUT"),
     "go.folded": (["go.data"], "profconv to-collapsed -q go.data > $OUT"),
     "go.pb.gz": (["go.data"], "profconv fold -q --granularity function go.data then to-pprof > $OUT"),
+    "parts": (["go.pcs"], """
+        mkdir -p slices
+        for n in $(seq 100); do
+          profconv filter -q --time 1%/$n go.pcs then fold --granularity address -o slices/$n.pb.gz
+        done
+        mv slices $OUT"""),
     "go.pcs": (["go.data"], "profconv symbolize -q go.data > $OUT"),
     "cc1plus.callgrind": ([], """
         echo '#include <vector>' > small.cc; echo 'int f() { return std::vector<int>(9).at(1); }' >> small.cc
