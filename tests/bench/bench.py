@@ -8,7 +8,6 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import workloads
@@ -84,13 +83,19 @@ def run_once(command):
     return Cost(seconds, usage.ru_maxrss / 1024)
 
 
-@cache
-def measure(command, most_runs=7):
-    """The median of as many runs as fit in three seconds."""
-    costs = []
-    while len(costs) < most_runs and sum(cost.seconds for cost in costs) < 3:
-        costs.append(run_once(command))
-    return Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+def measure_in_turn(commands, most_runs=11):
+    """For each, the median of as many runs as fit in three seconds. Taking turns, they meet the same noise."""
+    runs = [[] for _ in commands]
+    for _ in range(most_runs):
+        for command, costs in zip(commands, runs):
+            if sum(cost.seconds for cost in costs) < 3:
+                costs.append(run_once(command))
+    return [Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+            for costs in runs]
+
+
+def measure(command, most_runs):
+    return measure_in_turn([command], most_runs)[0]
 
 
 def prepare(name):
@@ -113,7 +118,7 @@ def compare(pattern):
     rows = []
     for ours, peer, goal, name in chosen:
         prepare(name)
-        mine, theirs = measure(ours), measure(peer)
+        mine, theirs = measure_in_turn([ours, peer])
         ratio = theirs.seconds / mine.seconds
         rows.append((ratio / goal, [
             f"`{ours}`", f"{mine.seconds:.3f}", f"{mine.megabytes:.0f}", f"`{peer}`", f"{theirs.seconds:.2f}",
@@ -121,7 +126,7 @@ def compare(pattern):
     print_table(["profconv", "s", "MB", "Peer", "s", "Ratio", "Goal"], [row for _, row in sorted(rows)])
 
     ours, peer, names = MEMORY
-    costs = [(name, measure(ours.format(prepare(name))), measure(peer.format(name), 1))
+    costs = [(name, *measure_in_turn([ours.format(prepare(name)), peer.format(name)], 1))
              for name in names if re.search(pattern, "memory")]
     print_table(["Peak memory", "to-collapsed, MB", "perf report, MB", "Share"], [
         [name, f"{mine.megabytes:.0f}", f"{theirs.megabytes:.0f}", f"{mine.megabytes / theirs.megabytes:.2f}"]
