@@ -63,7 +63,7 @@ void sort_by_content(const Profile& profile, std::vector<Key>& keys) {
 Places::Places(Profile& profile, std::span<const Sample> rows, const Needs& needs) {
   const auto frame_of = [&](StackId stack) { return profile.frames(profile.leaf(stack)).front(); };
   const auto site_of = [&](StackId stack) {
-    return !profile.has_caller(stack) ? stack : profile.parent(stack);
+    return profile.has_caller(stack) ? profile.parent(stack) : stack;
   };
   std::vector<StackId> stacks;
   std::vector<FunctionId> functions;
@@ -102,7 +102,7 @@ Places::Places(Profile& profile, std::span<const Sample> rows, const Needs& need
     };
     for (; next != order.end() && function_of(*next) == number; ++next) {
       const StackId stack = stacks[*next];
-      const bool is_self = site_of(stack) == stack;
+      const bool is_self = !profile.has_caller(stack);
       const Frame frame = kept_frame(stack);
       keys.push_back({is_self ? Place::kSelf : numbers[frame_of(stack).function], frame.line, frame.file,
                       needs.addresses && is_self ? profile.location(profile.leaf(stack)).offset : kNoOffset,

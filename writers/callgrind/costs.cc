@@ -192,10 +192,10 @@ Costs Costs::from_graph(Profile& profile, std::span<const Sample> rows, bool kee
   std::vector<std::vector<int64_t>> counts = costs.inclusive;
   for (const Sample& row : rows) {
     const uint32_t column = columns.get(row.event);
-    (profile.has_caller(row.stack) ? costs.inclusive : costs.self)[column][numbers[row.stack]] += row.value;
-    if (profile.has_caller(row.stack) && !profile.event(row.event).is_baseline)
-      counts[column][numbers[row.stack]] += row.count;
-    costs.has_call_counts |= profile.has_caller(row.stack) && row.count != 0;
+    const bool is_call = profile.has_caller(row.stack);
+    (is_call ? costs.inclusive : costs.self)[column][numbers[row.stack]] += row.value;
+    if (is_call && !profile.event(row.event).is_baseline) counts[column][numbers[row.stack]] += row.count;
+    costs.has_call_counts |= is_call && row.count != 0;
   }
   // Each event repeats the counts of the inputs that have it.
   for (const std::vector<int64_t>& column : counts) {
